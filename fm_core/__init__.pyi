@@ -1,0 +1,2 @@
+from .errors import DataError as DataError
+from .errors import DivergenceError as DivergenceError

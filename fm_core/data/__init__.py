@@ -1,0 +1,1 @@
+"""Files, bundled data sets, and the way from a table to sparse rows."""

@@ -1,0 +1,1 @@
+"""Linear, Poly2, FM and FFM: start with `definitions`, then `kernels`."""

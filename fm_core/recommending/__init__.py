@@ -1,0 +1,1 @@
+"""Rankers that recommend items, and the protocols that score them."""
