@@ -8,13 +8,15 @@ import warnings
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from pandas.tseries.api import guess_datetime_format
 
 # These mean "no value" among numbers and dates only. Among names, `NA` is somebody's name.
 MISSING = frozenset(
     {"", "na", "n/a", "n.a.", "nan", "nat", "null", "none", "<na>", "\\n", "?", "-", "--", "–", "—"}
     | {".", "0000-00-00", "0000-00-00 00:00:00", "#n/a", "#div/0!", "#value!", "#ref!", "#num!"}
-    | {"#name?", "#null!", "#nv", "#wert!"}
+    | {"#name?", "#null!", "#nv", "#wert!", "unknown", "missing"}
 )
 
 _CURRENCY = "[$€£¥₩₹]"
@@ -40,7 +42,17 @@ def is_number_or_date(cell: str) -> bool:
 
 
 def matches(values: pd.Series, pattern: str) -> np.ndarray:
-    return values.str.match(f"^(?:{pattern})$").to_numpy(bool)
+    return contains(values, f"^(?:{pattern})$")
+
+
+def contains(values: pd.Series, pattern: str) -> np.ndarray:
+    return np.asarray(pc.match_substring_regex(pa.array(values), pattern), bool)
+
+
+def _replaced(values: pd.Series, pattern: str, by: str) -> pd.Series:
+    return (
+        pc.replace_substring_regex(pa.array(values), pattern, by).to_pandas().set_axis(values.index)
+    )
 
 
 def number_pattern(decimal: str) -> str:
@@ -53,21 +65,21 @@ def number_pattern(decimal: str) -> str:
 
 def are_ids(values: pd.Series) -> bool:
     """Whether reading these as numbers would lose something: 007, twenty digits, 623049e6."""
-    suspect = matches(values, r"0\d+|-?\d{16,}|\d{2,}[eE]\d+|\d[eE]\d{3,}")
-    return bool(suspect.any()) and not values.str.contains("[.,]").any()
+    suspect = r"0\d+|-?\d{16,}|\d{2,}[eE]\d+|\d[eE]\d{3,}"
+    return not contains(values, "[.,]").any() and bool(matches(values, suspect).any())
 
 
 def plain_numbers(values: pd.Series) -> pd.Series:
     """Undo typography: wide digits, spaces between thousands, (3.5), a unit that all share."""
     values = values.str.normalize("NFKC").str.replace("−", "-")
     for unit in (_CURRENCY + " ?", r" ?%$| [A-Za-zμ°/]{1,8}$"):
-        marked = values[values.str.contains(unit)]
+        marked = values[contains(values, unit)]
         found = re.search(unit, marked.iloc[0]) if len(marked) else None
         if found and marked.str.contains(found[0], regex=False).all():
             values = values.str.replace(found[0], "", regex=False).str.strip()
-    values = values.str.replace(r"^\(([\d.,' ]+)\)$|^([\d.,' ]+)-$", r"-\1\2", regex=True)
+    values = _replaced(values, r"^\(([\d.,' ]+)\)$|^([\d.,' ]+)-$", r"-\1\2")
     spaced = matches(values, r"[-+]?[1-9]\d{0,2}(?:[ '’]\d{3})+(?:[.,]\d+)?")
-    return values.mask(spaced, values.str.replace("[ '’]", "", regex=True))
+    return values.mask(spaced, _replaced(values, "[ '’]", ""))
 
 
 def to_numbers(values: pd.Series, decimal: str) -> np.ndarray:
@@ -92,7 +104,7 @@ def to_dates(values: pd.Series, day_first: bool) -> pd.Series:
         (parts + r"(\d\d)\b", rf"19\3-{order}"),
         (r"^(\d{4})[/.] ?(\d\d?)[/.] ?", r"\1-\2-"),
     ]:
-        values = values.str.replace(pattern, iso, regex=True)
+        values = _replaced(values, pattern, iso)
 
     def parse(text: pd.Series, form: str) -> pd.Series:
         dates = pd.to_datetime(text, format=form, errors="coerce", utc=True)
@@ -100,7 +112,7 @@ def to_dates(values: pd.Series, day_first: bool) -> pd.Series:
 
     dates = parse(values, "ISO8601")
     # Month names and AM/PM remain. Leniency must not rescue 2024-13-01 by swapping its parts.
-    rest = values[dates.isna() & ~values.str.match(r"\d{4}-(?:1[3-9]|[2-9]\d)")]
+    rest = values[dates.isna() & ~contains(values, r"^\d{4}-(?:1[3-9]|[2-9]\d)")]
     with warnings.catch_warnings(action="ignore"):
         if len(rest) and (form := guess_datetime_format(rest.iloc[0])):
             dates = dates.fillna(parse(rest, form))  # far quicker than "mixed"

@@ -112,9 +112,11 @@ class _Column:
         if self.is_text or not self._is_dates:
             return None
         values = self.values[cells.has_year_last(self.values)]
-        if values.str.match(r"(?:1[3-9]|[23]\d)\D|\d+\.").any():  # 01.02.2024 is never January
+        if cells.contains(
+            values, r"^(?:1[3-9]|[23]\d)\D|^\d+\."
+        ).any():  # 01.02.2024 is never January
             return True
-        return False if values.str.match(r"\d+\D(?:1[3-9]|[23]\d)\D").any() else None
+        return False if cells.contains(values, r"^\d+\D(?:1[3-9]|[23]\d)\D").any() else None
 
     @cached_property
     def _is_dates(self) -> bool:
@@ -150,33 +152,34 @@ class _Column:
         if cells.are_ids(self.values):
             return self._as_text()
         possible = [mark for mark in self.spelling.decimal or ".," if fits[mark].all()]
-        marked = self.values.str.contains("[.,]").to_numpy(bool)
         if not possible:
             best = fits[self.spelling.decimal or max(fits, key=lambda mark: fits[mark].sum())]
-            if (marked & (fits["."] | fits[","])).any() and self._share(best) > 0.5:
+            fractions = cells.contains(self.values, "[.,]") & (fits["."] | fits[","])
+            remarks = cells.matches(self.values, r"[a-z.]{2,} \d+|\d+ [a-z]{2,}")  # about 5
+            if (fractions | remarks).any() and self._share(best) > 0.5:
                 raise self._stray(~best, "is not written like the numbers around it")
             if self.spelling.decimal and (fits["."] | fits[","]).all():
                 raise self._stray(~best, f"lacks the decimal mark {self.spelling.decimal!r}")
             return self._as_text()  # whole numbers among words are codes, as in a zip column
         decimal = self.spelling.decimal or self._choose_decimal(possible, decimals)
         numbers = cells.to_numbers(self.values, decimal)
-        whole = not self.values.str.contains(f"[{decimal}a-zA-Z]").any()
+        whole = not cells.contains(self.values, f"[{decimal}a-zA-Z]").any()
         if whole and np.abs(numbers).max() < 10**_EXACT_DIGITS:
             return _integers(self._spread(numbers))
         return self._spread(numbers).to_pandas()
 
     def _choose_decimal(self, possible: list[str], decimals: set[str | None]) -> str:
-        doubtful = self._fits["."] & self._fits[","] & self.values.str.contains("[.,]").to_numpy()
+        doubtful = self._fits["."] & self._fits[","] & cells.contains(self.values, "[.,]")
         if not doubtful.any() or possible == ["."]:
             return possible[0]
-        if self.values[doubtful].str.contains(",").any():  # 1,234
-            if len(possible) == 1 and not self.values[doubtful].str.contains(r"\.").any():
+        if cells.contains(self.values[doubtful], ",").any():  # 1,234
+            if len(possible) == 1 and not cells.contains(self.values[doubtful], r"\.").any():
                 return ","
             if len(possible) == 2 and len(decimals) == 1:
                 return str(*decimals)
         elif "," not in decimals and (decimals or not self.spelling.semicolons):  # 1.234
             return "."
-        if possible == [","] and self.values.str.contains(r"\..*[.,]").any():  # beside 1.234,5
+        if possible == [","] and cells.contains(self.values, r"\..*[.,]").any():  # beside 1.234,5
             return ","
         raise UnclearColumnError(
             f"{self._place(doubtful)} may be a fraction or a number of thousands.",

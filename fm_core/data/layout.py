@@ -58,7 +58,7 @@ def find_layout(sample: list[Row], header: bool | None) -> Layout:
     if start + 1 == len(rows):
         raise DataError("The file has column names but no rows of data. Export it again.")
     names, (line, _) = rows[start], sample[start + 1]
-    if names != rows[start + 1] and _has_only_words(rows[start + 1], numeric):
+    if names != rows[start + 1] and _looks_like_units(rows[start + 1], numeric):
         raise DataError(
             f"Line {line} has words where the rows below have numbers, like a row of units or a "
             "second row of names. Keep one row of names."
@@ -133,9 +133,11 @@ def _is_word(cell: str) -> bool:
     return not is_missing(cell) and not is_number_or_date(cell)
 
 
-def _has_only_words(row: list[str], numeric: list[int]) -> bool:
+def _looks_like_units(row: list[str], numeric: list[int]) -> bool:
     cells = [row[i] for i in numeric if i < len(row) and row[i]]
-    return len(cells) > 1 and all(map(_is_word, cells))
+    if any(map(is_number_or_date, cells)):
+        return False
+    return sum(map(_is_word, cells)) > 1 or (0 < len(cells) == sum(map(bool, row)) and not row[0])
 
 
 def _is_header(rows: list[list[str]], numeric: list[int]) -> bool:
