@@ -223,7 +223,7 @@ class Date:
 
 CYCLES = {
     "month": (1, MONTHS),
-    "weekday": (0, WEEKDAYS),
+    "day_of_week": (0, WEEKDAYS),
     "hour": (0, [f"{hour:02}h" for hour in range(24)]),
 }
 

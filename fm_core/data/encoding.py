@@ -42,13 +42,13 @@ class Field:
 class TableEncoder:
     """Learns each column's role, vocabulary and bins from the training rows alone.
 
-    `roles` overrides the guess for the columns that it names. `bins` gives a column its number
-    of bins, or their edges. A value that training never saw switches on no feature.
+    `roles` overrides the guess for the columns that it names, or is one role for all. `bins` gives
+    a column its number of bins, or their edges. An unseen value switches on no feature.
     """
 
     def __init__(
         self,
-        roles: Mapping[str, Role] | None = None,
+        roles: Mapping[str, Role] | Role | None = None,
         bins: Mapping[str, int | Sequence[float]] | None = None,
         mark_missing: bool = True,
     ) -> None:
@@ -56,7 +56,8 @@ class TableEncoder:
 
     def fit(self, table: pd.DataFrame) -> Self:
         columns = _columns_of(table)
-        chosen = {str(name): role for name, role in (self.roles or {}).items()}
+        roles = dict.fromkeys(columns, self.roles) if isinstance(self.roles, str) else self.roles
+        chosen: dict[str, Any] = {str(name): role for name, role in (roles or {}).items()}
         bins = {str(name): edges for name, edges in (self.bins or {}).items()}
         _require(columns, [*chosen, *bins])
         chosen = dict.fromkeys(bins, "binned") | chosen

@@ -27,7 +27,7 @@ from fm_core.models.trainer import Examples, Settings, Trainer
 AUTO = StrOptions({"auto"})
 FEWEST_ROWS_TO_STOP_EARLY = 200
 MOST_VALIDATION_ROWS = 20_000
-L2_WITHOUT_VALIDATION = {"regression": 0.1, "classification": 0.003}
+L2_WITHOUT_VALIDATION = {"regression": 0.1, "classification": 0.004}
 
 
 class Estimator(BaseEstimator):
@@ -48,7 +48,7 @@ class Estimator(BaseEstimator):
         "init_scale": [Interval(Real, 0, None, closed="left"), AUTO],
         "linear_terms": ["boolean"],
         "clip": ["boolean"],
-        "roles": [Mapping, None],
+        "roles": [Mapping, str, None],
         "random_state": ["random_state"],
     }
 
@@ -64,7 +64,7 @@ class Estimator(BaseEstimator):
         init_scale: float | str = "auto",
         linear_terms: bool = True,
         clip: bool = True,
-        roles: Mapping[str, Role] | None = None,
+        roles: Mapping[str, Role] | Role | None = None,
         random_state: int | np.random.RandomState | None = None,
     ) -> None:
         self.n_factors = n_factors

@@ -12,7 +12,7 @@ Record = dict[str, float]  # epoch, train_loss and, if there are such rows, vali
 OnEpoch = Callable[[Record], object] | None
 
 # Tried in this order, from the value that most often wins.
-L2_LADDER = {"regression": (0.1, 0.015, 0.001), "classification": (0.0001, 0.003, 0.03)}
+L2_LADDER = {"regression": (0.1, 0.015, 0.001), "classification": (0.0005, 0.004, 0.03)}
 PROGRESS = 0.9999  # a validation loss must fall to this share of the best to count as progress
 CLEARLY_WORSE = 1.001
 
