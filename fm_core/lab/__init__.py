@@ -1,0 +1,1 @@
+"""The calculations behind the laboratory: recorded runs, sweeps and latent vectors."""
