@@ -1,6 +1,7 @@
 """Give each column of text its type, and refuse to guess where two readings differ."""
 
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -46,19 +47,33 @@ class Spelling:
 
 def typed_table(texts: dict[str, pa.ChunkedArray], spelling: Spelling) -> pd.DataFrame:
     """`texts` holds trimmed cells, with null for an empty one."""
-    typed: dict[str, object] = {}
+    typed: dict[str, pd.Series | None] = {}
     undecided: list[_Column] = []
     for name, text in texts.items():
-        if name not in spelling.as_text and _are_plain_integers(text):
-            typed[name] = _integers(text)
-        else:
+        typed[name] = None if name in spelling.as_text else _as_written_by_programs(text, spelling)
+        if typed[name] is None:
             undecided.append(_Column(name, text, spelling))
     # One column can settle the doubt in another: 4,5 here makes 1,234 there a fraction.
     decimals = {column.evident_decimal for column in undecided}
+    if any(column is not None and column.dtype == float for column in typed.values()):
+        decimals.add(".")
     orders = {column.evident_day_first for column in undecided}
     for column in undecided:
         typed[column.name] = column.typed(decimals - {None}, orders - {None})
-    return pd.DataFrame({name: typed[name] for name in texts}, copy=False)
+    return pd.DataFrame(typed, copy=False)
+
+
+def _as_written_by_programs(text: pa.ChunkedArray, spelling: Spelling) -> pd.Series | None:
+    """The quick way for plain integers, floats and ISO dates, which Arrow casts whole."""
+    if _are_plain_integers(text):
+        return _integers(text)
+    probe = text[:_PROBE].to_pandas().dropna()
+    with suppress(pa.ArrowInvalid):
+        if spelling.decimal != "," and cells.matches(probe, r"-?\d+\.(\d\d?|\d{4,})").any():
+            return text.cast(pa.float64()).to_pandas()
+        if cells.contains(probe, r"^\d{4}-\d\d-\d\d").any():
+            return text.cast(pa.timestamp("us")).to_pandas()
+    return None
 
 
 def _are_plain_integers(text: pa.ChunkedArray) -> bool:

@@ -77,13 +77,12 @@ def read_parquet(data: bytes) -> pd.DataFrame:
     with _refusing("Parquet file"):
         about = pyarrow.parquet.read_metadata(pa.BufferReader(data))
         check_shape(about.num_rows, about.num_columns)
-        chunks = [
-            about.row_group(group).column(i)
-            for group in range(about.num_row_groups)
-            for i in range(about.num_columns)
-        ]
+        # Row groups only: asking a damaged file about one column's chunk aborts the process.
+        groups = [about.row_group(i) for i in range(about.num_row_groups)]
         what = "The unpacked table"
-        check_size(sum(max(c.total_uncompressed_size, 4 * c.num_values) for c in chunks), what)
+        check_size(
+            sum(max(g.total_byte_size, 4 * g.num_rows * g.num_columns) for g in groups), what
+        )
         # Text comes as a dictionary, so that a long value in every row is measured unexpanded.
         paths = [about.schema.column(i).path for i in range(about.num_columns)]
         table = pyarrow.parquet.ParquetFile(pa.BufferReader(data), read_dictionary=paths).read()
