@@ -18,9 +18,10 @@ from fm_core.data.datasets import Task
 from fm_core.data.encoding import TableEncoder
 from fm_core.data.roles import Role
 from fm_core.errors import DataError
-from fm_core.models import inputs
+from fm_core.models import gibbs, inputs
 from fm_core.models.definitions import Linear, explain_terms
-from fm_core.models.model import Kind
+from fm_core.models.model import Kind, Model
+from fm_core.models.posterior import Posterior
 from fm_core.models.stopping import L2_LADDER, OnEpoch, Run, best_run, patience_for, train
 from fm_core.models.trainer import Examples, Settings, Trainer
 
@@ -38,12 +39,13 @@ class Estimator(BaseEstimator):
 
     kind: ClassVar[Kind]
     task: ClassVar[Task]
+    model_: Model | Posterior
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "n_factors": [Interval(Integral, 1, None, closed="left"), AUTO],
-        "n_epochs": [Interval(Integral, 1, None, closed="left")],
+        "n_epochs": [Interval(Integral, 1, None, closed="left"), AUTO],
         "learning_rate": [Interval(Real, 0, None, closed="neither"), AUTO],
         "l2": [Interval(Real, 0, None, closed="left"), AUTO],
-        "solver": [StrOptions({"adagrad", "sgd"})],
+        "solver": [StrOptions({"adagrad", "sgd", "gibbs"})],
         "early_stopping": ["boolean", AUTO],
         "init_scale": [Interval(Real, 0, None, closed="left"), AUTO],
         "linear_terms": ["boolean"],
@@ -56,7 +58,7 @@ class Estimator(BaseEstimator):
         self,
         *,
         n_factors: int | str = "auto",
-        n_epochs: int = 100,
+        n_epochs: int | str = "auto",
         learning_rate: float | str = "auto",
         l2: float | str = "auto",
         solver: str = "adagrad",
@@ -97,7 +99,10 @@ class Estimator(BaseEstimator):
             self._validate_params()
             rows = self._first_examples(X, y, sample_weight, fields)
             validation = None if X_val is None and y_val is None else self._examples(X_val, y_val)
-        self._keep(self._descend(rows, validation, on_epoch), earlier=None)
+        if self.solver == "gibbs":
+            self._sample(rows, validation, on_epoch)
+        else:
+            self._keep(self._descend(rows, validation, on_epoch), earlier=None)
         return self
 
     def _train_on(
@@ -105,6 +110,8 @@ class Estimator(BaseEstimator):
     ) -> Self:
         with inputs.as_data_error():
             self._validate_params()
+            if self.solver == "gibbs" or isinstance(getattr(self, "model_", None), Posterior):
+                raise DataError("Gibbs sampling needs all rows at once. Use fit, not partial_fit.")
             if n_epochs < 1:
                 raise DataError(f"n_epochs is {n_epochs}. Ask for 1 or more.")
             if self.__sklearn_is_fitted__():
@@ -142,6 +149,29 @@ class Estimator(BaseEstimator):
         check_is_fitted(self)
         return self.model_.equation()
 
+    def _predict(self, X: Any, return_std: bool) -> tuple[np.ndarray, np.ndarray | None]:
+        rows = self._rows_to_predict(X)
+        if not return_std:
+            return self.model_.predict(rows), None
+        if not isinstance(self.model_, Posterior):
+            raise DataError("Only solver='gibbs' knows how unsure it is. Train with that solver.")
+        return self.model_.predict(rows), self.model_.spread(rows)
+
+    def _sample(self, rows: Examples, validation: Examples | None, on_epoch: OnEpoch) -> None:
+        if self.kind != "FM":
+            raise DataError(f"solver='gibbs' is for FM only. For {self.kind}, use 'adagrad'.")
+        self.settings_, self.n_epochs_ = self._settings(rows), self._most_epochs()
+        self.model_, history = gibbs.sample(
+            self.settings_,
+            rows,
+            self.fields_,
+            self._seed(),
+            self._most_epochs(),
+            validation,
+            on_epoch,
+        )
+        self.history_ = pd.DataFrame(history)
+
     def _descend(self, rows: Examples, validation: Examples | None, on_epoch: OnEpoch) -> Run:
         settings, seed, n_rows = self._settings(rows), self._seed(), len(rows.y)
         stop_early = self.early_stopping
@@ -149,13 +179,13 @@ class Estimator(BaseEstimator):
             stop_early = validation is not None or n_rows >= FEWEST_ROWS_TO_STOP_EARLY
         if not stop_early:
             trainer = Trainer(settings, rows, self.fields_, seed)
-            return train(trainer, self.n_epochs, validation, None, on_epoch)
+            return train(trainer, self._most_epochs(), validation, None, on_epoch)
 
         learn, check = (rows, validation) if validation is not None else _hold_out(rows, seed)
 
         def run(settings: Settings) -> Run:
             trainer = Trainer(settings, learn, self.fields_, seed)
-            return train(trainer, self.n_epochs, check, patience_for(n_rows), on_epoch)
+            return train(trainer, self._most_epochs(), check, patience_for(n_rows), on_epoch)
 
         best = best_run(settings, L2_LADDER[self.task] if self.l2 == "auto" else [settings.l2], run)
         if validation is None:
@@ -172,12 +202,16 @@ class Estimator(BaseEstimator):
             "n_factors": 4 if self.kind == "FFM" else 8,
             "learning_rate": 0.1 * gentle if self.solver == "adagrad" else 0.04 / row_length,
             "l2": L2_WITHOUT_VALIDATION[self.task],
-            "init_scale": 0.04 * gentle**0.5,
+            "init_scale": (0.1 if self.solver == "gibbs" else 0.04) * gentle**0.5,
         }
         chosen: Any = {name: getattr(self, name) for name in ("solver", "linear_terms", "clip")}
         for name, value in automatic.items():
             chosen[name] = value if getattr(self, name) == "auto" else getattr(self, name)
         return Settings(self.kind, self.task, **chosen)
+
+    def _most_epochs(self) -> int:
+        automatic = 300 if self.solver == "gibbs" else 100
+        return automatic if self.n_epochs == "auto" else int(self.n_epochs)
 
     def _seed(self) -> int | None:
         if self.random_state is None or isinstance(self.random_state, int):
@@ -210,7 +244,7 @@ class Estimator(BaseEstimator):
             matrix = self.encoder_.transform(X)
         else:
             matrix = inputs.checked_matrix(self, X, first_time=True)
-            if self.kind == "FFM":
+            if self.kind == "FFM" or fields is not None:
                 self.fields_, self.field_names_ = inputs.checked_fields(fields, matrix)
         self._learn_target(y, matrix.shape[0], classes)
         return self._with_targets(matrix, y, sample_weight)

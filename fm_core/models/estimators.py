@@ -22,10 +22,10 @@ class Regressor(RegressorMixin, Estimator):
         """Train on from where the model stands. A table's vocabulary stays that of the first."""
         return self._train_on(X, y, sample_weight, fields, n_epochs)
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: Any, return_std: bool = False) -> Any:
         """Predictions stay within the range of the training targets, unless `clip=False`."""
-        rows = self._rows_to_predict(X)
-        return self.model_.predict(rows)
+        predictions, spread = self._predict(X, return_std)
+        return (predictions, spread) if return_std else predictions
 
     def _target_numbers(self, y: Any, n_rows: int) -> np.ndarray:
         values = checked_target(y, n_rows)
@@ -58,11 +58,11 @@ class Classifier(ClassifierMixin, Estimator):
     def decision_function(self, X: Any) -> np.ndarray:
         return self.raw_score(X)
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: Any, return_std: bool = False) -> Any:
         """One column for each of `classes_`."""
-        rows = self._rows_to_predict(X)
-        positive = self.model_.predict(rows)
-        return np.column_stack([1 - positive, positive])
+        positive, spread = self._predict(X, return_std)
+        both = np.column_stack([1 - positive, positive])
+        return (both, spread) if return_std else both
 
     def predict(self, X: Any) -> np.ndarray:
         is_positive = self.predict_proba(X)[:, 1] > 0.5

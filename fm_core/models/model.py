@@ -37,7 +37,7 @@ class Model:
     def predict(self, X: csr_matrix) -> np.ndarray:
         """The probability of a 1, or the predicted number."""
         scores = self.scores(X)
-        return expit(scores) if self.logistic else self._clipped(scores)
+        return expit(scores) if self.logistic else self.clipped(scores)
 
     def loss(self, X: csr_matrix, y: np.ndarray) -> float:
         """Log loss for classification, RMSE for regression."""
@@ -90,10 +90,10 @@ class Model:
         if not len(scores) == len(y) == len(weights):
             raise ValueError("Each row needs one target and one weight.")
         y = np.require(y, float, "CW")
-        mean = kernels.summed_loss(self._clipped(scores), y, weights, self.logistic) / weights.sum()
+        mean = kernels.summed_loss(self.clipped(scores), y, weights, self.logistic) / weights.sum()
         return float(mean if self.logistic else np.sqrt(2 * mean))
 
-    def _clipped(self, scores: np.ndarray) -> np.ndarray:
+    def clipped(self, scores: np.ndarray) -> np.ndarray:
         return scores if self.y_range is None else scores.clip(*self.y_range)
 
 

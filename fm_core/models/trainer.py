@@ -24,7 +24,7 @@ class Settings:
     n_factors: int = 2
     learning_rate: float = 0.1
     l2: float = 0.0
-    solver: Literal["sgd", "adagrad"] = "adagrad"
+    solver: Literal["sgd", "adagrad", "gibbs"] = "adagrad"
     init_scale: float = 0.1
     linear_terms: bool = True
     clip: bool = True
