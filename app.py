@@ -1,0 +1,12 @@
+"""FM Lab. Start it with `streamlit run app.py`."""
+
+import streamlit as st
+
+from fm_app import shell, warmup
+
+
+def main() -> None:
+    shell.show_current_page()
+
+
+app = st.App(main, lifespan=warmup.lifespan)

@@ -1,0 +1,133 @@
+"""The parts that every lesson is made of."""
+
+import inspect
+import textwrap
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from fm_app import controls, course, state
+from fm_app.charts import base
+
+
+class PageEnded(BaseException):  # not an Exception, so that no handler on a page swallows it
+    """Raised by `stop` and caught by the shell."""
+
+
+def stop() -> NoReturn:
+    """End the page here."""
+    raise PageEnded
+
+
+def question(lead: str = "") -> None:
+    """Open the page with its question from the course, and a line or two under it."""
+    page = course.find(state.visit().address)
+    assert page is not None
+    st.title(page.question, anchor=False)
+    if lead and not state.presenting():
+        st.markdown(inspect.cleandoc(lead))
+
+
+def section(title: str) -> None:
+    st.header(title, anchor=False)
+
+
+def prose(text: str) -> None:
+    """Markdown that folds away while presenting."""
+    place = st.expander("Notes", type="compact") if state.presenting() else st.container()
+    place.markdown(inspect.cleandoc(text))
+
+
+def guess(ask: str, options: Sequence[str], answer: str, why: str, *, key: str = "guess") -> bool:
+    """Guess first, then reveal. Returns whether the answer is showing."""
+    if answer not in options:
+        raise ValueError(f"The answer {answer!r} is not among the options.")
+    picked = controls.setting(key, range(len(options) + 1), -1)  # the last is "Just show me"
+    with st.container(border=True):
+        st.markdown(f":material/psychology_alt: **Guess first.** {ask}")
+        with st.container(horizontal=True):
+            for position, option in enumerate([*options, "Just show me"]):
+                plain: Any = "secondary" if position < len(options) else "tertiary"
+                controls.preset(
+                    option,
+                    {key: position},
+                    reset=False,
+                    key=controls.widget_key(f"{key}:{position}"),
+                    type="primary" if position == picked else plain,
+                    wrap=True,
+                )
+        if picked >= 0:
+            right = picked == options.index(answer)
+            verdict = "Right:" if right else "The answer:"
+            (st.success if right else st.info)(f"**{verdict}** {answer}\n\n{inspect.cleandoc(why)}")
+    return picked >= 0
+
+
+def code(*functions: Any, label: str = "The code that runs") -> None:
+    """A fold with the source of functions or classes, compiled ones included."""
+    with st.expander(label, icon=":material/code:"):
+        for function in functions:
+            st.code(textwrap.dedent(inspect.getsource(getattr(function, "py_func", function))))
+
+
+def takeaway(text: str) -> None:
+    """Close the page with its one line, and the way on."""
+    with st.container(border=True, key="takeaway"):
+        st.markdown(f"**Takeaway.** {text}")
+        if following := course.after(state.visit().address):
+            controls.link(following.address, f"Next: {following.question}")
+
+
+class _Unchecked(go.Figure):
+    """Streamlit validates a dictionary, slowly, but trusts a Figure to have done so."""
+
+    def __init__(self, figure: dict[str, Any]) -> None:
+        self._figure = figure
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(self._figure)
+
+
+def chart(
+    figure: dict[str, Any],
+    alt: str,
+    *,
+    key: str | None = None,
+    on_click: Callable[[dict[str, Any]], None] | None = None,
+) -> None:
+    """Show a figure from `charts.base.figure`. `alt` says in words what it shows.
+
+    `on_click` needs a `key`. It gets the clicked marker or bar (`x`, `y`, `customdata`); heatmaps
+    take no clicks, so lay see-through markers over them. Keep the click with `state.update` and
+    draw the highlight from that: Plotly's own selection is lost when the figure changes.
+    """
+    if not alt.strip() or (on_click and not key):
+        raise ValueError("A chart needs a text alternative and, to take clicks, a key.")
+    if state.presenting():
+        figure = base.enlarged(figure)
+    name = controls.widget_key(f"chart:{key}") if key else None
+
+    def clicked() -> None:
+        if on_click and name and (points := st.session_state[name]["selection"]["points"]):
+            on_click(points[-1])
+
+    if on_click:
+        undimmed = {"unselected": {"marker": {"opacity": 1}}}
+        traces = [
+            undimmed | trace
+            if trace.get("type", "scatter") in {"scatter", "scattergl", "bar"}
+            and "opacity" not in trace.get("marker", {})
+            else trace
+            for trace in figure["data"]
+        ]
+        figure = figure | {"data": traces}
+    st.plotly_chart(
+        _Unchecked(figure),
+        key=name,
+        alt=alt,
+        config=base.CONFIG,
+        on_select=clicked if on_click else "ignore",
+        selection_mode="points",
+    )
