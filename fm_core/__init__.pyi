@@ -13,3 +13,11 @@ from .models.estimators import LinearClassifier as LinearClassifier
 from .models.estimators import LinearRegressor as LinearRegressor
 from .models.estimators import Poly2Classifier as Poly2Classifier
 from .models.estimators import Poly2Regressor as Poly2Regressor
+from .recommending.evaluation import evaluate as evaluate
+from .recommending.fm_ranker import FMRanker as FMRanker
+from .recommending.lightfm_ranker import LightFMRanker as LightFMRanker
+from .recommending.lightfm_ranker import lightfm_available as lightfm_available
+from .recommending.ranker import PopularityRanker as PopularityRanker
+from .recommending.splits import split_at_random as split_at_random
+from .recommending.splits import split_by_time as split_by_time
+from .recommending.splits import split_cold_items as split_cold_items

@@ -1,1 +1,1 @@
-"""Rankers that recommend items, and the protocols that score them."""
+"""Rankers that recommend items, and the protocols that score them: start with `ranker`."""
