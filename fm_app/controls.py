@@ -119,7 +119,7 @@ def steps(label: str, key: str, options: Iterable[T], default: T, **keywords: An
     """A slider over given values. `log_steps` makes it a log scale."""
     options = list(options)
     keywords.setdefault("format_func", state.encode)
-    widget = st.select_slider if len(options) > 1 else st.selectbox
+    widget: Any = st.select_slider if len(options) > 1 else st.selectbox
     return _one_of(widget, label, key, options, default, **keywords)
 
 

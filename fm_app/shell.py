@@ -44,14 +44,16 @@ def _toolbar() -> None:
 
 
 def show_current_page() -> None:
+    projected = state.presenting() or st.query_params.get(state.PRESENT) == "1"
+    # This comes first, or the browser fetches the page's Material icon from Google for the tab.
+    st.set_page_config(
+        page_icon=Path(__file__).with_name("icon.svg"),
+        layout="wide",
+        initial_sidebar_state="collapsed" if projected else 240,
+    )
     page, script = _navigation()
     state.read_url(page.address)
-    st.set_page_config(
-        page_title=f"{page.title} · FM Lab",
-        page_icon=Path(__file__).with_name("icon.svg"),  # a Material icon would load from Google
-        layout="wide",
-        initial_sidebar_state="collapsed" if state.presenting() else 240,
-    )
+    st.set_page_config(page_title=f"{page.title} · FM Lab")
     st.html(f"<style>{_STYLE}{_PRESENTING_STYLE if state.presenting() else ''}</style>")
     _toolbar()
     seen = background.news()

@@ -52,7 +52,7 @@ def serve(command=(sys.executable, "-m", "fm_app.launcher"), cwd=ROOT, env=None)
 @contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-quic"])
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
         yield browser
         browser.close()
 

@@ -27,9 +27,12 @@ def test_settings_clicks_edits_and_jobs_survive_another_page(new_tab, sample_ser
     expect(tab).to_have_url(re.compile(r"/sample\?k=5$"))
     settle(tab).locator(".bars .point").nth(2).click(force=True)
     expect(tab).to_have_url(re.compile("bar=2"))
-    grid = settle(tab).get_by_test_id("stDataFrame")
-    grid.dblclick(position={"x": grid.bounding_box()["width"] - 60, "y": 52}, delay=50)
-    tab.locator("#portal input").fill("1")
+    grid = settle(tab).get_by_test_id("stDataFrame").bounding_box()
+    first_rating = (grid["x"] + grid["width"] - 60, grid["y"] + 52)
+    tab.mouse.move(*first_rating, steps=3)  # the grid is a canvas, and tracks the cell under it
+    settle(tab).mouse.click(*first_rating, delay=50)
+    settle(tab).keyboard.press("Enter")
+    tab.locator(".gdg-input").fill("1")
     settle(tab).keyboard.press("Enter")
     expect(values).to_have_text("FM 5 0 0.1 ['a'] 2 [1, 3]")
     url = settle(tab).url
