@@ -1,20 +1,20 @@
 """The one way in which this project compiles a function."""
 
 from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
-_OPTIONS = {
+_OPTIONS: dict[str, Any] = {
     "nogil": True,  # so that threads train side by side
     "error_model": "numpy",  # x / 0 gives inf, which the divergence check then sees
     "fastmath": {"contract", "reassoc", "arcp"},  # full fastmath would hide NaN
 }
 
 
-def kernel(function: Function, **options: object) -> Function:
+def kernel(function: Function, **options: Any) -> Function:
     """Compile on first use and keep the result on disk. Kernels check no bounds."""
     try:
         compiled = numba.njit(cache=True, **_OPTIONS, **options)(function)

@@ -11,10 +11,10 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
+intrinsic: Any = extending.intrinsic  # callers leave out each function's first argument
 FLOAT, INT = ir.FloatType(), ir.IntType(32)
 WIDE, NARROW = 8, 4
 FUSE = ("contract", "reassoc")

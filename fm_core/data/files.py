@@ -32,17 +32,21 @@ ARCHIVE_ERRORS = (
 )
 
 
+def read_raw(source: Source) -> bytes:
+    """The file's bytes as they are."""
+    if not isinstance(source, str | os.PathLike):
+        return _read_within_limit(source)
+    try:
+        check_size(Path(source).stat().st_size)
+        with Path(source).open("rb") as file:
+            return _read_within_limit(file)
+    except OSError as error:
+        raise DataError(f"Cannot open {source}: {error.strerror}. Check the path.") from error
+
+
 def read_bytes(source: Source) -> bytes:
     """The file's content. A gzip, bzip2 or xz file, or a zip of one file, is unpacked."""
-    if isinstance(source, str | os.PathLike):
-        try:
-            check_size(Path(source).stat().st_size)
-            with Path(source).open("rb") as file:
-                data = _read_within_limit(file)
-        except OSError as error:
-            raise DataError(f"Cannot open {source}: {error.strerror}. Check the path.") from error
-    else:
-        data = _read_within_limit(source)
+    data = read_raw(source)
     try:
         return _unpack(data)
     except DataError:

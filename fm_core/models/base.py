@@ -124,7 +124,7 @@ class Estimator(BaseEstimator):
             else:
                 rows, earlier = self._first_examples(X, y, sample_weight, fields, classes), None
                 trainer = Trainer(self._settings(rows), rows, self.fields_, self._seed())
-        vars(self).pop("model_", None)  # should the run diverge, no broken model is left behind
+        self.__dict__.pop("model_", None)  # should the run diverge, no broken model is left behind
         self._keep(train(trainer, n_epochs), earlier)
         return self
 

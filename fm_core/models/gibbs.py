@@ -6,6 +6,7 @@ too, which leaves nothing to tune. Predictions average over the draws.
 """
 
 from math import sqrt
+from typing import Any
 
 import numpy as np
 from numpy import float32
@@ -17,7 +18,7 @@ from fm_core.jit import hot_kernel
 from fm_core.limits import check_model_size
 from fm_core.models.kernels import Rows
 from fm_core.models.model import as_index
-from fm_core.models.posterior import Posterior
+from fm_core.models.posterior import Draw, Posterior
 from fm_core.models.stopping import OnEpoch, Record
 from fm_core.models.trainer import Examples, Settings, blank_model, feature_peaks
 from fm_core.simd import dot, mix, prefetch
@@ -28,6 +29,7 @@ MOST_DRAWS_KEPT = 200
 @hot_kernel
 def draw_features(
     theta: np.ndarray,
+    prior_mean: np.ndarray,
     precision: np.ndarray,
     noise: np.ndarray,
     columns: Rows,
@@ -57,8 +59,8 @@ def draw_features(
             slopes, old = scratch[f * n : (f + 1) * n], theta[i, f]
             evidence = dot(slopes, slopes)
             variance = float32(1) / (evidence + precision[i, f])
-            mean = variance * (old * evidence - dot(slopes, errors))
-            theta[i, f] = mean + sqrt(variance) * noise[i, f]
+            pull = old * evidence - dot(slopes, errors) + prior_mean[i, f] * precision[i, f]
+            theta[i, f] = variance * pull + sqrt(variance) * noise[i, f]
             mix(errors, 1, errors, theta[i, f] - old, slopes)
 
         for a, r in enumerate(rows):
@@ -91,6 +93,14 @@ class Sampler:
         rows = model.rows(train.X)
         X = csr_matrix((rows.x, train.X.indices, train.X.indptr), train.X.shape)
         by_feature = X.tocsc()
+        in_field = X @ self.members.T
+        is_one_hot = (in_field.getnnz(axis=0) == n_rows) & (
+            self.members @ by_feature.getnnz(axis=0) == n_rows
+        )
+        self.one_hot = is_one_hot & (in_field.min(axis=0).toarray()[0] == 1)
+        # Only a one-hot field's mean can be moved into the other terms; see `centred`.
+        self.has_mean = self.one_hot[:, None] & settings.linear_terms
+        self.means = np.zeros((len(self.one_hot), self.theta.shape[1]), np.float32)
         self.columns = Rows(
             as_index(by_feature.indptr), as_index(by_feature.indices), by_feature.data
         )
@@ -114,17 +124,41 @@ class Sampler:
         weights.w0[0] += shift
         error += shift
 
-        sizes = np.asarray(self.members.sum(axis=1))
-        self.precisions = self._precision(sizes, self.members @ self.theta**2).astype(np.float32)
-        noise = random.standard_normal(self.theta.shape, np.float32)
+        self._draw_priors()
+        noise: Any = random.standard_normal(self.theta.shape, np.float32)
         noise[~self.seen] = 0  # an unseen feature stays at its prior's mean
         trust = np.sqrt(np.float32(self.noise_precision) * self.weight)
-        precision = self.precisions[self.fields]
+        prior = self.means[self.fields], self.precisions[self.fields]
         draw_features(
-            self.theta, precision, noise, self.columns, trust, error, self.sums, self.scratch
+            self.theta, *prior, noise, self.columns, trust, error, self.sums, self.scratch
         )
 
-    def _precision(self, count: np.ndarray | int, squares: np.ndarray) -> np.ndarray:
+    def centred(self) -> Draw:
+        """The same FM, with each field's mean moved into the other terms.
+
+        An unseen user, who switches on no feature, then counts as an average user.
+        """
+        k = self.sums.shape[1]
+        theta, mean_v = self.theta - self.means[self.fields], self.means[:, :k]
+        others = mean_v.sum(axis=0) - mean_v
+        w0 = self.model.weights.w0[0] + self.means[:, k:].sum() + np.sum(mean_v * others) / 2
+        w = theta[:, k:].sum(axis=1) + np.einsum("ik,ik->i", theta[:, :k], others[self.fields])
+        v_variance = 1 / self.precisions[:, :k]
+        w_variance = np.sum(1 / self.precisions[:, k:], 1) + np.sum(v_variance * others**2, 1)
+        prior_variance = np.column_stack([v_variance, w_variance])
+        return Draw(w0, w, theta[:, None, :k], 1 / self.noise_precision, prior_variance)
+
+    def _draw_priors(self) -> None:
+        """Each field has its own mean and its own L2 penalty, for w and for each factor."""
+        sizes = np.asarray(self.members.sum(axis=1)) + 1
+        squares = self.members @ (self.theta - self.means[self.fields]) ** 2 + self.means**2
+        self.precisions = self._precision(sizes, squares).astype(np.float32)
+        means = self.random.normal(
+            self.members @ self.theta / sizes, (sizes * self.precisions) ** -0.5
+        )
+        self.means = (means * self.has_mean).astype(np.float32)
+
+    def _precision(self, count: np.ndarray | int, squares: np.ndarray) -> Any:
         """1 / variance, drawn given `count` values whose squares add up to `squares`."""
         return self.random.gamma((1 + count) / 2, 2 / (1 + squares))
 
@@ -157,14 +191,14 @@ def sample(
         "Lower n_factors or n_epochs, or use solver='adagrad'.",
     )
     sampler = Sampler(settings, train, fields, seed)
-    posterior = Posterior.with_room_for(len(kept), sampler.model, sampler.fields, train.X)
+    posterior = Posterior.with_room_for(len(kept), sampler.model, sampler.fields, sampler.one_hot)
     history: list[Record] = []
     total, n_kept = np.zeros(0 if validation is None else len(validation.y)), 0
     for sweep in range(1, n_sweeps + 1):
         sampler.sweep()
         loss = posterior.loss_of(posterior.link(sampler.scores()), train)
         record = {"epoch": sweep, "train_loss": loss}
-        posterior.store(n_kept, sampler.theta, sampler.precisions, sampler.noise_precision)
+        posterior.store(n_kept, sampler.centred())
         if validation is not None:  # of the average so far, which is what would predict
             latest = posterior.link(posterior.draw(n_kept).scores(validation.X))
             record["validation_loss"] = posterior.loss_of(

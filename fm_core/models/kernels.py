@@ -5,13 +5,15 @@ factors, and Poly2 is Linear with a table of pair weights.
 """
 
 from math import exp, log1p, sqrt
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import float32
 
 from fm_core.jit import hot_kernel
 from fm_core.simd import clear, dot, mix, prefetch
+
+Float = Any  # float32 inside the kernels
 
 
 class Rows(NamedTuple):
@@ -40,15 +42,15 @@ class Squares(NamedTuple):
 
 
 class Rule(NamedTuple):
-    learning_rate: float32
-    l2: float32
+    learning_rate: Float
+    l2: Float
     adagrad: bool
     logistic: bool
     linear_terms: bool
 
 
 @hot_kernel
-def loss_and_slope(score: float, y: float, logistic: bool) -> tuple[float, float]:
+def loss_and_slope(score: Float, y: Float, logistic: bool) -> tuple[Float, Float]:
     """The loss of one row, and its derivative by the score."""
     if not logistic:
         return 0.5 * (score - y) ** 2, score - y
@@ -58,7 +60,7 @@ def loss_and_slope(score: float, y: float, logistic: bool) -> tuple[float, float
 
 
 @hot_kernel
-def score_row(model: Weights, features: np.ndarray, x: np.ndarray, sums: np.ndarray) -> float32:
+def score_row(model: Weights, features: np.ndarray, x: np.ndarray, sums: np.ndarray) -> Float:
     """ŷ, without a loop over pairs. It leaves `sums` filled in for `step_row`."""
     w0, w, V, field, pairs = model
     # sums[g, h] is Σ xⱼ v[j, g] over the row's features j in field h. For FM, just Σ xⱼ vⱼ.
@@ -83,8 +85,8 @@ def step_row(
     rule: Rule,
     features: np.ndarray,
     x: np.ndarray,
-    slope: float32,
-    l2: float32,
+    slope: Float,
+    l2: Float,
     sums: np.ndarray,
     gradient: np.ndarray,
 ) -> None:
@@ -104,7 +106,7 @@ def step_row(
 
 
 @hot_kernel
-def step_size(squares: np.ndarray, i: int, square: float32, rule: Rule) -> float32:
+def step_size(squares: np.ndarray, i: int, square: Float, rule: Rule) -> Float:
     """SGD keeps η. AdaGrad divides it by the size of all of this weight's gradients so far."""
     if not rule.adagrad:
         return rule.learning_rate
@@ -113,14 +115,14 @@ def step_size(squares: np.ndarray, i: int, square: float32, rule: Rule) -> float
 
 
 @hot_kernel
-def descend(values: np.ndarray, squares: np.ndarray, i: int, gradient: float32, rule: Rule) -> None:
+def descend(values: np.ndarray, squares: np.ndarray, i: int, gradient: Float, rule: Rule) -> None:
     values[i] -= step_size(squares, i, gradient * gradient, rule) * gradient
 
 
 @hot_kernel
 def score_pairs(
     pairs: Rows, features: np.ndarray, x: np.ndarray, slots: np.ndarray, products: np.ndarray
-) -> tuple[float32, int]:
+) -> tuple[Float, int]:
     """Poly2's Σ wᵢⱼxᵢxⱼ. It lists the known pairs that it finds, for the step that follows."""
     score, found = float32(0), 0
     for a in range(len(features) if len(pairs.x) else 0):
@@ -136,7 +138,7 @@ def score_pairs(
 
 @hot_kernel
 def _first_at_least(ascending: np.ndarray, low: int, high: int, value: int) -> int:
-    return low + np.searchsorted(ascending[low:high], value)
+    return low + int(np.searchsorted(ascending[low:high], value))
 
 
 class Scratch(NamedTuple):

@@ -67,7 +67,7 @@ class Model:
         if X.shape[1] != len(self.x_scale) or not X.has_canonical_format:
             raise ValueError("The kernels need the model's own columns, sorted and not repeated.")
         x = X.data if (self.x_scale == 1).all() else X.data / self.x_scale[X.indices]
-        return Rows(as_index(X.indptr), as_index(X.indices), np.require(x, np.float32, "CW"))
+        return Rows(as_index(X.indptr), as_index(X.indices), kernel_array(x, np.float32))
 
     def scratch(self, rows: Rows) -> Scratch:
         _, n_fields, n_factors = self.weights.V.shape
@@ -89,7 +89,7 @@ class Model:
     def loss_of(self, scores: np.ndarray, y: np.ndarray, weights: np.ndarray) -> float:
         if not len(scores) == len(y) == len(weights):
             raise ValueError("Each row needs one target and one weight.")
-        y = np.require(y, float, "CW")
+        y = kernel_array(y, float)
         mean = kernels.summed_loss(self.clipped(scores), y, weights, self.logistic) / weights.sum()
         return float(mean if self.logistic else np.sqrt(2 * mean))
 
@@ -97,9 +97,14 @@ class Model:
         return scores if self.y_range is None else scores.clip(*self.y_range)
 
 
+def kernel_array(array: np.ndarray, dtype: type) -> np.ndarray:
+    """Contiguous and writable, as any other kind of array would be compiled for anew."""
+    return np.require(array, dtype, ["C", "W"])
+
+
 def as_index(array: np.ndarray) -> np.ndarray:
     """Unsigned, which spares the kernels a test for negative indices."""
-    return np.require(array, np.int32, "CW").view(np.uint32)
+    return kernel_array(array, np.int32).view(np.uint32)
 
 
 def weights_of(w0: float, w: np.ndarray, V: np.ndarray, field: np.ndarray) -> Weights:
@@ -107,7 +112,7 @@ def weights_of(w0: float, w: np.ndarray, V: np.ndarray, field: np.ndarray) -> We
     no_pairs = Rows(
         np.zeros(len(w) + 1, np.uint32), np.zeros(0, np.uint32), np.zeros(0, np.float32)
     )
-    w, V = (np.require(array, np.float32, "CW") for array in (w, V))
+    w, V = (kernel_array(array, np.float32) for array in (w, V))
     return Weights(np.array([w0], np.float32), w, V, as_index(field), no_pairs)
 
 

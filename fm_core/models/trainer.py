@@ -12,7 +12,7 @@ from fm_core.limits import check_model_size
 from fm_core.models import kernels
 from fm_core.models.definitions import FFM, FM, Linear, Poly2
 from fm_core.models.kernels import Rule, Squares
-from fm_core.models.model import Kind, Model, as_index, pairs_of, weights_of
+from fm_core.models.model import Kind, Model, as_index, kernel_array, pairs_of, weights_of
 
 DIVERGED_LOSS = 1e6  # a million times a blind guess's
 
@@ -148,7 +148,7 @@ def blank_model(settings: Settings, train: Examples, fields: np.ndarray | None) 
 
 def feature_peaks(X: csr_matrix) -> np.ndarray:
     peaks = np.zeros(X.shape[1])
-    x = np.require(X.data, np.float32 if X.dtype == np.float32 else float, "CW")
+    x = kernel_array(X.data, np.float32 if X.dtype == np.float32 else float)
     kernels.raise_peaks(peaks, as_index(X.indices), x)
     return peaks
 
