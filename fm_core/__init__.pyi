@@ -21,3 +21,5 @@ from .recommending.ranker import PopularityRanker as PopularityRanker
 from .recommending.splits import split_at_random as split_at_random
 from .recommending.splits import split_by_time as split_by_time
 from .recommending.splits import split_cold_items as split_cold_items
+from .saving.model_file import load as load
+from .saving.model_file import save as save
