@@ -90,3 +90,10 @@ def current() -> "Dataset | None":
         return remembered("dataset", *offered) if offered else None
     except DataError:
         return None
+
+
+def why_unusable() -> str:
+    """Why `current` gives None although there is an upload, or nothing."""
+    current()
+    _, result = st.session_state.get("remembered", {}).get("dataset", (None, None))
+    return str(result) if isinstance(result, DataError) else ""

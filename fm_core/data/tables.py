@@ -95,8 +95,6 @@ def _typed(
         return next(islice(lines, int(positions[row]), None), layout.first_line + row)
 
     names = distinct_names(layout.names)
-    if unknown := [name for name in as_text if name not in names]:
-        raise DataError(f"There is no column {quoted(unknown[0])} to keep as text. Check its name.")
     texts = {
         name: column
         for name, written, column in zip(names, layout.names, columns, strict=True)

@@ -1,0 +1,135 @@
+"""What a run on the visitor's data found: who won, through which pairs, and why for one row."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from fm_app import escape
+from fm_app.charts import base, palette
+from fm_app.charts.waterfall import waterfall
+from fm_core.workbench.interactions import RowTerms
+from fm_core.workbench.leaderboard import BEHIND
+
+_COLOURS = palette.MODEL_COLOURS | {"Bayesian FM": palette.VIOLET, "FMRanker": palette.BLUE}
+_COLOURS |= {"LightFM": palette.GREEN}
+_SYMBOLS = palette.MODEL_SYMBOLS | {"Bayesian FM": "hexagon"}
+_LONGEST_NAME = 24
+
+
+def rounded(value: float, digits: int = 3) -> str:
+    """So many significant digits, without an exponent where that can be read."""
+    if not 1e-5 < abs(value) < 1e9:
+        return f"{value:.{digits}g}".replace("-", "−")
+    decimals = max(0, digits - 1 - math.floor(math.log10(abs(value))))
+    return f"{value:,.{decimals}f}".replace("-", "−")
+
+
+def leaderboard(board: pd.DataFrame, axis_title: str) -> base.Figure:
+    """A whisker that reaches the winner's line marks a gap that luck could explain."""
+    traces: list[dict[str, Any]] = []
+    scores, margins = board["score"], board["gap ±"].fillna(0)
+    for row, (name, verdict) in enumerate(board["verdict"].items()):
+        colour, symbol = _COLOURS.get(name, palette.GREY), _SYMBOLS.get(name, "circle")
+        whisker = {"array": [margins[name]], "color": colour, "thickness": 2.5, "width": 5}
+        traces.append(
+            {
+                "type": "scatter",
+                "mode": "markers+text",
+                "x": [scores[name]],
+                "y": [row],
+                "text": [rounded(scores[name], 3 if scores[name] < 1 else 4)],
+                "textposition": "top center",
+                "cliponaxis": False,
+                "marker": {
+                    "color": colour,
+                    "size": 13,
+                    "symbol": symbol + "-open" * (verdict == BEHIND),
+                    "line": {"width": 2, "color": colour},
+                },
+                "error_x": whisker | {"visible": bool(margins[name])},
+                "hoverinfo": "text",
+                "hovertext": f"{name}: {rounded(board['gap'][name], 2)} ± "
+                f"{rounded(margins[name], 2)} behind the best",
+            }
+        )
+    low, high = (scores - margins).min(), (scores + margins).max()
+    room = 0.1 * (high - low) or 0.1
+    winner = {"type": "line", "x0": scores.iloc[0], "x1": scores.iloc[0], "layer": "below"}
+    winner |= {"y0": 0, "y1": len(board) - 0.5}
+    return base.figure(
+        traces,
+        height=70 + 54 * len(board),
+        showlegend=False,
+        shapes=[winner | {"line": {"color": palette.GREY, "dash": "dash", "width": 1.5}}],
+        xaxis={"title": axis_title, "range": [low - room, high + room], "zeroline": False},
+        yaxis=_rows([f"<b>{name}</b><br>{verdict}" for name, verdict in board["verdict"].items()]),
+    )
+
+
+def interactions(pairs: pd.DataFrame, axis_title: str) -> base.Figure:
+    """Bars to the right are pairs that are worth more together than apart."""
+    pairs = pairs.sort_values("effect", ascending=False)
+    effects, names = pairs["effect"].tolist(), pairs[["first", "second"]].to_numpy().tolist()
+    reach = 1.05 * max(map(abs, effects))
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "y": list(range(len(pairs))),
+        "x": effects,
+        "width": 0.6,
+        "marker": {"color": [palette.POSITIVE if e > 0 else palette.NEGATIVE for e in effects]},
+        "hoverinfo": "text",
+        "hovertext": [escape.plotly(" × ".join(pair)) for pair in names],
+    }
+    # Each label takes the empty side of its row.
+    labels = [
+        {
+            "x": 0,
+            "y": row,
+            "text": f"<b>{'+' * (effect > 0)}{rounded(effect, 2)}</b><br>{n:,} row{'s' * (n > 1)}",
+            "xanchor": "right" if effect > 0 else "left",
+            "align": "right" if effect > 0 else "left",
+            "xshift": -4 if effect > 0 else 4,
+            "showarrow": False,
+            "font": {"size": base.FONT_SIZE - 1},
+        }
+        for row, (effect, n) in enumerate(zip(effects, pairs["rows"], strict=True))
+    ]
+    return base.figure(
+        [bars],
+        height=70 + 44 * len(pairs),
+        annotations=labels,
+        xaxis={"title": axis_title, "range": [-reach, reach], "zeroline": True},
+        yaxis=_rows([_term_label(pair) for pair in names]) | {"showgrid": False},
+    )
+
+
+def explained_row(terms: RowTerms) -> base.Figure:
+    labels = ["w₀", *(_term_label(names) for names, _ in terms.largest)]
+    values = [terms.w0, *(value for _, value in terms.largest)]
+    if terms.n_others:
+        labels.append("all other terms")
+        values.append(terms.score - sum(values))
+    largest = max(map(abs, values)) or 1
+    unit = 1 if 0.1 <= largest < 1000 else 10.0 ** math.floor(math.log10(largest))
+    layout: Any = {} if unit == 1 else {"xaxis": {"title": f"in units of {rounded(unit, 1)}"}}
+    return waterfall(labels, [v / unit for v in values], height=94 + 40 * len(values), **layout)
+
+
+def _term_label(names: Sequence[str]) -> str:
+    def short(name: str) -> str:
+        """The middle goes, since the value is at the end."""
+        return name if len(name) <= _LONGEST_NAME else f"{name[:11]}…{name[-12:]}"
+
+    return "<br>× ".join(escape.plotly(short(" ".join(name.split()))) for name in names)
+
+
+def _rows(labels: list[str]) -> dict[str, Any]:
+    return {
+        "tickvals": list(range(len(labels))),
+        "ticktext": labels,
+        "range": [len(labels) - 0.5, -0.6],
+        "zeroline": False,
+    }
