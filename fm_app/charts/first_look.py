@@ -1,0 +1,101 @@
+"""The two pictures of the home page."""
+
+import numpy as np
+
+from fm_app.charts import base, palette
+from fm_app.charts.arrows import arrows
+from fm_app.charts.grid import grid, outline
+from fm_app.charts.waterfall import plain
+from fm_core.data.papers import FILMS
+from fm_core.lessons import first_look
+from fm_core.lessons.first_look import USERS
+
+HEIGHT = 370
+REACH = 2.6
+
+
+def taste_plane(vectors: np.ndarray) -> base.Figure:
+    """Everyone's arrow, on ground shaded by what Alice would give a film that pointed there."""
+    places = np.linspace(-REACH, REACH, 9)
+    shades = [
+        [0, palette.tint(palette.NEGATIVE, 0.26)],
+        [0.4999, palette.tint(palette.NEGATIVE, 0)],
+        [0.5001, palette.tint(palette.POSITIVE, 0)],
+        [1, palette.tint(palette.POSITIVE, 0.26)],
+    ]
+    stars = {
+        "type": "contour",
+        "x": places.tolist(),
+        "y": places.tolist(),
+        "z": first_look.taste_map(tuple(vectors[0]), places).round(3).tolist(),
+        "zmin": 1,
+        "zmax": 5,
+        "colorscale": shades,
+        "showscale": False,
+        "contours": {"coloring": "heatmap", "start": 1, "end": 5, "size": 1},
+        "line": {"color": palette.tint(palette.GREY, 0.45), "width": 1, "dash": "dot"},
+        "hoverinfo": "skip",
+    }
+    # A contour takes no clicks, so see-through markers do.
+    x, y = np.meshgrid(*[np.linspace(-2.4, 2.4, 13).round(1)] * 2)
+    targets = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": x.ravel().tolist(),
+        "y": y.ravel().tolist(),
+        "marker": {"color": palette.CLEAR, "size": 20},
+        "hoverinfo": "none",
+    }
+    bare = {"visible": False}
+    return arrows(
+        vectors,
+        [f"<b>{USERS[0]}</b>", *USERS[1:], *FILMS],
+        [0] * len(USERS) + [1] * len(FILMS),
+        reach=REACH,
+        behind=[stars, targets],
+        height=HEIGHT,
+        xaxis=bare,
+        yaxis=bare,
+        margin={"t": 2, "b": 2, "l": 2, "r": 2},
+        annotations=_star_labels(vectors[0]),
+    )
+
+
+def _star_labels(alice: np.ndarray) -> list[dict]:
+    """Each dotted line's stars, at the end where it leaves the picture."""
+    length = np.hypot(*alice)
+    along = np.array([alice[1], -alice[0]]) / length
+    labels = []
+    for stars in range(1, 6):
+        foot = alice * (stars - first_look.MIDDLE) / length**2
+        line = foot + np.linspace(-2 * REACH, 2 * REACH, 200)[:, None] * along
+        inside = line[np.abs(line).max(axis=1) < REACH - 0.22]
+        if len(inside):
+            x, y = inside[0].round(2).tolist()
+            font = {"size": base.FONT_SIZE - 1}
+            labels.append({"x": x, "y": y, "text": f"{stars}★", "showarrow": False, "font": font})
+    return labels
+
+
+def filled_table(predicted: np.ndarray, known: np.ndarray) -> base.Figure:
+    """Each prediction, over the real rating if there is one."""
+    text = [
+        [
+            f'<span style="font-size:1.5em"><b>{plain(guess, 1)}</b></span><br>'
+            + ("unrated" if np.isnan(real) else f"gave {real:g}★")
+            for guess, real in zip(guesses, reals, strict=True)
+        ]
+        for guesses, reals in zip(predicted, known, strict=True)
+    ]
+    asked = outline(0, len(FILMS) - 1, "dash")
+    return grid(
+        predicted,
+        [f"<b>{USERS[0]}</b>", *USERS[1:]],
+        [film.replace(" ", "<br>") for film in FILMS],
+        span=(0, 6),
+        text=text,
+        unseen=np.argwhere(np.isnan(known))[1:].tolist(),
+        shapes=[base.merged(asked, {"line": {"width": 4}})],
+        height=HEIGHT,
+        xaxis={"tickangle": 0},
+    )
