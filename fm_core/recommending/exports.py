@@ -62,7 +62,8 @@ def _numbers(cells: pd.Series, low: float, high: float) -> pd.Series:
         raise DataError(
             f"In row {row + 1} of the data, {quoted(cells.name)} is {quoted(cells.iloc[row])}, not "
             f"a number from {low} to {high}. Correct the cell."
-            + " If the ratings are out of 10, name the column Your Rating." * (high == 5)
+            + " If the ratings are out of 10, name the column Your Rating."
+            * (high == 5)
         )
     return numbers
 
@@ -95,7 +96,9 @@ class TitleIndex:
     def match(self, export: pd.DataFrame) -> pd.DataFrame:
         """The export with a column `item`, empty if unknown. A film's last rating stands."""
         found = [
-            next((film for film in (self.find(t, year) for t in titles if pd.notna(t)) if film), None)
+            next(
+                (film for film in (self.find(t, year) for t in titles if pd.notna(t)) if film), None
+            )
             for *titles, year in zip(
                 export["title"], export["original_title"], export["year"].astype(float), strict=True
             )
