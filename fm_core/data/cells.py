@@ -30,6 +30,7 @@ _LIKE_A_NUMBER = (
     rf"(?i)[-+−(]?{_CURRENCY}? ?-?[.,]?\d[\d.,'’ ]{{0,40}}(?:e[-+]?\d+)?[-)]?"
     rf"(?: ?(?:%|{_CURRENCY})| [a-zµ°/]{{1,8}})?|[-+]?inf(?:inity)?"
 )
+_NUMBER_OR_DATE = re.compile(f"{_LIKE_A_NUMBER}|{DATE.removeprefix('(?i)')}")
 
 
 def is_missing(cell: str) -> bool:
@@ -37,8 +38,7 @@ def is_missing(cell: str) -> bool:
 
 
 def is_number_or_date(cell: str) -> bool:
-    cell = cell.replace("\xa0", " ").replace("\u202f", " ")
-    return bool(re.fullmatch(_LIKE_A_NUMBER, cell) or re.fullmatch(DATE, cell))
+    return bool(_NUMBER_OR_DATE.fullmatch(cell.replace("\xa0", " ").replace("\u202f", " ")))
 
 
 def matches(values: pd.Series, pattern: str) -> np.ndarray:

@@ -1,5 +1,7 @@
 """Give each column of text its type, and refuse to guess where two readings differ."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
@@ -65,23 +67,33 @@ def typed_table(texts: dict[str, pa.ChunkedArray], spelling: Spelling) -> pd.Dat
 
 def _as_written_by_programs(text: pa.ChunkedArray, spelling: Spelling) -> pd.Series | None:
     """The quick way for plain integers, floats and ISO dates, which Arrow casts whole."""
-    if _are_plain_integers(text):
-        return _integers(text)
-    probe = text[:_PROBE].to_pandas().dropna()
+    probe = "\n".join(text[:_PROBE].drop_null().to_pylist())
     with suppress(pa.ArrowInvalid):
-        if spelling.decimal != "," and cells.matches(probe, r"-?\d+\.(\d\d?|\d{4,})").any():
+        if not re.search(r"[^-\d\n]", probe) and _are_plain_integers(text, signed="-" in probe):
+            return _integers(text)
+        if spelling.decimal != "," and re.search(r"(?m)^-?\d+\.(\d\d?|\d{4,})$", probe):
             return text.cast(pa.float64()).to_pandas()
-        if cells.contains(probe, r"^\d{4}-\d\d-\d\d").any():
+        if re.match(r"\d{4}-\d\d-\d\d", probe):
             return text.cast(pa.timestamp("us")).to_pandas()
     return None
 
 
-def _are_plain_integers(text: pa.ChunkedArray) -> bool:
-    if not pc.all(pc.ascii_is_decimal(text)).as_py():
+def _are_plain_integers(text: pa.ChunkedArray, signed: bool) -> bool:
+    digits = pc.ascii_ltrim(text, "-") if signed else text
+    if not pc.all(pc.ascii_is_decimal(digits)).as_py():
         return False
-    lengths = pc.binary_length(text)
-    padded = pc.and_(pc.starts_with(text, "0"), pc.greater(lengths, 1))
+    lengths = pc.binary_length(digits)
+    padded = pc.and_(pc.starts_with(digits, "0"), pc.greater(lengths, 1))
     return pc.max(lengths).as_py() <= _EXACT_DIGITS and not pc.any(padded).as_py()
+
+
+def _is_mostly_words(text: pa.ChunkedArray) -> bool:
+    votes = 0
+    for cell, count in Counter(text.drop_null()[:_PROBE].to_pylist()).items():
+        if not cells.is_missing(cell):
+            is_typed = cells.is_number_or_date(cell) or cell.lower() in ("true", "false")
+            votes += -count if is_typed else count
+    return votes > 0
 
 
 def _integers(values: pa.Array | pa.ChunkedArray) -> pd.Series:
@@ -94,10 +106,7 @@ class _Column:
 
     def __init__(self, name: str, text: pa.ChunkedArray, spelling: Spelling) -> None:
         self.name, self.text, self.spelling = name, text, spelling
-        probe = text.drop_null()[:_PROBE].to_pylist()
-        probe = [cell for cell in probe if not cells.is_missing(cell)]
-        promising = [cells.is_number_or_date(c) or c.lower() in ("true", "false") for c in probe]
-        self.is_text = name in spelling.as_text or 2 * sum(promising) < len(probe)
+        self.is_text = name in spelling.as_text or _is_mostly_words(text)
         if not self.is_text:
             encoded = text.combine_chunks().dictionary_encode()
             self.codes, self.distinct = encoded.indices, encoded.dictionary.to_pandas()
@@ -127,10 +136,8 @@ class _Column:
         if self.is_text or not self._is_dates:
             return None
         values = self.values[cells.has_year_last(self.values)]
-        if cells.contains(
-            values, r"^(?:1[3-9]|[23]\d)\D|^\d+\."
-        ).any():  # 01.02.2024 is never January
-            return True
+        if cells.contains(values, r"^(?:1[3-9]|[23]\d)\D|^\d+\.").any():
+            return True  # written with points, 01.02.2024 is never in January
         return False if cells.contains(values, r"^\d+\D(?:1[3-9]|[23]\d)\D").any() else None
 
     @cached_property
@@ -151,9 +158,11 @@ class _Column:
         return fits()
 
     def _as_text(self) -> pd.Series:
-        text = self.text.to_pandas().astype("str")
-        is_ascii = pc.all(pc.string_is_ascii(self.text), min_count=0).as_py()
-        return text if is_ascii else text.str.normalize("NFC")  # macOS stores é as e and ´
+        text = pd.Series(self.text, dtype="str")
+        if pc.all(pc.string_is_ascii(self.text), min_count=0).as_py():
+            return text
+        # What looks the same is the same: macOS stores é as e and ´, web pages use no-break spaces.
+        return text.str.normalize("NFC").str.replace("\xa0", " ")
 
     def _as_booleans(self) -> pd.Series:
         lower = self.values.str.lower()
@@ -194,12 +203,16 @@ class _Column:
                 return str(*decimals)
         elif "," not in decimals and (decimals or not self.spelling.semicolons):  # 1.234
             return "."
+        elif decimals == {","} and not cells.contains(self.values, "[.,]").all():
+            return ","  # 1.500 among whole numbers, in a file that writes 4,5
         if possible == [","] and cells.contains(self.values, r"\..*[.,]").any():  # beside 1.234,5
             return ","
         raise UnclearColumnError(
             f"{self._place(doubtful)} may be a fraction or a number of thousands.",
-            {"1,234.5: a decimal point": {"decimal": "."}}
-            | {"1.234,5: a decimal comma": {"decimal": ","}},
+            {
+                "1,234.5: a decimal point": {"decimal": "."},
+                "1.234,5: a decimal comma": {"decimal": ","},
+            },
         )
 
     def _as_dates(self, orders: set[bool | None]) -> pd.Series:

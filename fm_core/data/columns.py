@@ -14,16 +14,18 @@ import pandas as pd
 from pandas.api import types
 from scipy.sparse import csr_matrix, hstack
 
-from fm_core.data.roles import SEPARATOR, UNIX_SECONDS
+from fm_core.data.quantities import CYCLES, as_hours, as_numbers, calendar_codes
+from fm_core.data.roles import SEPARATOR
 from fm_core.errors import DataError
-
-MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()  # noqa: SIM905
-WEEKDAYS = "Mon Tue Wed Thu Fri Sat Sun".split()  # noqa: SIM905
 
 
 def one_hot(codes: np.ndarray, width: int, values: np.ndarray | None = None) -> csr_matrix:
     """Row r gets a 1 (or `values[r]`) at `codes[r]`, and nothing where the code is -1."""
     present = codes >= 0
+    if values is None and present.all():
+        row_starts = np.arange(len(codes) + 1, dtype=np.int32)
+        parts = np.ones(len(codes)), codes.astype(np.int32), row_starts
+        return csr_matrix(parts, (len(codes), width))
     row_starts = np.zeros(len(codes) + 1, np.int32)
     np.cumsum(present, out=row_starts[1:])
     data = np.ones(row_starts[-1]) if values is None else values[present]
@@ -32,7 +34,7 @@ def one_hot(codes: np.ndarray, width: int, values: np.ndarray | None = None) -> 
 
 def as_label(value: Any) -> str:
     """7, 7.0 and "7" are one category: a single empty cell turns a column of ints to floats."""
-    if isinstance(value, float | np.floating) and value.is_integer():
+    if isinstance(value, (float, np.floating)) and value.is_integer():
         return str(int(value))
     return str(value)
 
@@ -199,66 +201,22 @@ class Date:
 
     @classmethod
     def fit(cls, cells: pd.Series) -> Self:
-        moments = _as_moments(cells)
-        cycles = [name for name in CYCLES if getattr(moments.dt, name).nunique() > 1]
-        return cls(Binned.fit(_day_numbers(moments), None), cycles)
+        days, codes = calendar_codes(as_hours(cells))
+        cycles = [name for name in CYCLES if np.count_nonzero(np.bincount(codes[name] + 1)[1:]) > 1]
+        return cls(Binned.fit(pd.Series(days), None), cycles)
 
     @property
     def labels(self) -> list[str]:
         days = [str(np.datetime64(int(edge), "D")) for edge in self.period.edges]
-        return _range_labels(days) + [label for name in self.cycles for label in CYCLES[name][1]]
+        return _range_labels(days) + [label for name in self.cycles for label in CYCLES[name]]
 
     def encode(self, cells: pd.Series) -> csr_matrix:
-        moments = _as_moments(cells)
-        blocks = [self.period.encode(_day_numbers(moments))]
-        for name in self.cycles:
-            first, labels = CYCLES[name]
-            codes = (getattr(moments.dt, name) - first).fillna(-1).to_numpy(int)
-            blocks.append(one_hot(codes, len(labels)))
-        return hstack(blocks, format="csr")
+        days, codes = calendar_codes(as_hours(cells))
+        cycles = [one_hot(codes[name], len(CYCLES[name])) for name in self.cycles]
+        return hstack([self.period.encode(pd.Series(days)), *cycles], format="csr")
 
     def decode(self, active: np.ndarray, x: np.ndarray) -> Any:
         return tuple(np.array(self.labels)[active].tolist())
 
 
-CYCLES = {
-    "month": (1, MONTHS),
-    "day_of_week": (0, WEEKDAYS),
-    "hour": (0, [f"{hour:02}h" for hour in range(24)]),
-}
-
 Coder = Category | MultiValued | Binned | Number | Date
-
-
-def as_numbers(cells: pd.Series) -> np.ndarray:
-    if types.is_timedelta64_dtype(cells):
-        cells = cells.dt.total_seconds()
-    numbers = pd.to_numeric(cells, errors="coerce").to_numpy(float, na_value=np.nan)
-    _refuse_unread(cells, np.isfinite(numbers), "a finite number")
-    return numbers
-
-
-def _as_moments(cells: pd.Series) -> pd.Series:
-    if types.is_numeric_dtype(cells):
-        numbers = pd.Series(as_numbers(cells), name=cells.name)
-        seconds = numbers.where(numbers < 10 * UNIX_SECONDS[1], numbers // 1000)
-        moments = pd.to_datetime(seconds.round(), unit="s", errors="coerce")
-    elif types.is_datetime64_any_dtype(cells):
-        moments = cells
-    else:
-        moments = pd.to_datetime(cells, format="ISO8601", errors="coerce", utc=True)
-    _refuse_unread(cells, moments.notna().to_numpy(), "a date such as 2024-01-31")
-    return moments.dt.tz_localize(None)
-
-
-def _day_numbers(moments: pd.Series) -> pd.Series:
-    return (moments - pd.Timestamp(0).as_unit("s")).dt.days
-
-
-def _refuse_unread(cells: pd.Series, was_read: np.ndarray, expected: str) -> None:
-    unread = np.flatnonzero(cells.notna().to_numpy() & ~was_read)
-    if len(unread):
-        raise DataError(
-            f"Column {cells.name!r}, row {unread[0] + 1}: {str(cells.iloc[unread[0]])[:60]!r} is "
-            f"not {expected}. Correct or empty the cell, or give the column the role 'category'."
-        )

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import islice
 
 import pyarrow as pa
@@ -33,6 +34,8 @@ class DelimitedText:
 
     def __init__(self, text: bytes, separator: str | None, header: bool | None) -> None:
         check_shape(n_rows=count_lines(text) - SAMPLE_ROWS)  # titles and names are not rows
+        if text.startswith(b"```"):  # copied from a chat or a README, fence and all
+            text = re.sub(rb"(?m)^```\w*+(?=\r|$)", b"", text)
         if hint := re.match(rb'"?sep=([ -~\t])"?(?=[\r\n])', text):  # a line meant for Excel
             separator, text = separator or hint[1].decode(), text[hint.end() :]
         self.separator = separator or _guess_separator(text)
@@ -61,7 +64,7 @@ class DelimitedText:
         try:
             return pyarrow.csv.read_csv(
                 pa.BufferReader(pa.py_buffer(text)[above.end() if above else 0 :]),
-                pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 22),
+                pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 20),
                 pyarrow.csv.ParseOptions(delimiter=delimiter, newlines_in_values=b'"' in text),
                 pyarrow.csv.ConvertOptions(
                     column_types=dict.fromkeys(names, pa.string()), check_utf8=False
@@ -107,9 +110,14 @@ def _sample(text: bytes, delimiter: str) -> list[Row]:
 def _guess_separator(text: bytes) -> str:
     """The separator that gives the most rows the same number of cells."""
 
+    start = text[:_SAMPLE_BYTES]
+
+    @cache
     def evenness(separator: str) -> float:
+        if separator.encode() not in start:
+            return 0
         try:
-            rows = _sample(*_with_one_character(text[:_SAMPLE_BYTES], separator))
+            rows = _sample(*_with_one_character(start, separator))
         except DataError:  # with the wrong separator, a line is one long cell
             return 0
         return usual_width(rows)[1] / max(len(rows), 1)

@@ -12,13 +12,14 @@ from pathlib import Path
 from typing import IO
 
 import chardet
+import numpy as np
 
 from fm_core import limits
 from fm_core.errors import DataError
 
 Source = str | os.PathLike[str] | IO[bytes] | IO[str]
 
-ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1252 cp949 cp932 gb18030".split()  # noqa: SIM905
+ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1252 cp949 cp932 gb18030".split()  # noqa: SIM905
 ZIP_START = b"PK\x03\x04"
 # What the standard library raises on a damaged, encrypted or exotic archive.
 ARCHIVE_ERRORS = (
@@ -59,9 +60,9 @@ def read_bytes(source: Source) -> bytes:
 
 def to_utf8(data: bytes) -> bytes:
     """Text in any of `ENCODINGS` as UTF-8, without a byte-order mark."""
-    encoding = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) or 1)
+    name = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) or 1)["encoding"]
     try:
-        return data.decode(encoding["encoding"] or "utf-8").encode()
+        return data if name == "ascii" else data.decode(name or "utf-8").encode()
     except UnicodeError as error:
         raise DataError(
             "This is not a text file in a known encoding. Save it as CSV UTF-8, .xlsx or Parquet."
@@ -70,12 +71,9 @@ def to_utf8(data: bytes) -> bytes:
 
 def is_sparse_text(text: bytes) -> bool:
     """Whether UTF-8 text opens like libsvm or libffm: a label, then `index:value` tokens."""
-    lines = (line.partition(b"#")[0].split() for line in text[:100_000].splitlines())
-    first = next((tokens for tokens in lines if len(tokens) > 1), [b"", b""])
-    return bool(
-        re.fullmatch(rb"[-+]?[\d.]+([eE][-+]?\d+)?", first[0])
-        and re.fullmatch(rb"(qid|\d+):(\d+:)?[-+.\deE]*", first[1])
-    )
+    label, token = rb"[-+]?[\d.]++(?:[eE][-+]?\d++)?", rb"(?:qid|\d++):(?:\d++:)?[-+.\deE]*+"
+    featureless = rb"(?:\s|#[^\r\n]*+|%s[ \t]*+(?=[\r\n#]))*+" % label
+    return bool(re.match(rb"%s%s[ \t]++%s(?![^\s#])" % (featureless, label, token), text[:100_000]))
 
 
 def check_size(n_bytes: int, what: str = "The file") -> None:
@@ -100,7 +98,13 @@ def check_shape(n_rows: int = 0, n_columns: int = 0, columns: str = "columns") -
 
 def count_lines(text: bytes) -> int:
     """The number of line ends, whichever system wrote them."""
-    return max(text.count(b"\n"), text.count(b"\r") if b"\r" in text else 0)
+    return max(count_byte(text, b"\n"), count_byte(text, b"\r") if b"\r" in text else 0)
+
+
+def count_byte(text: bytes, byte: bytes) -> int:
+    """Several times quicker than `bytes.count`."""
+    blocks = np.array_split(np.frombuffer(text, np.uint8), len(text) // 500_000 + 1)
+    return sum(int(np.count_nonzero(block == ord(byte))) for block in blocks)
 
 
 def quoted(value: object) -> str:

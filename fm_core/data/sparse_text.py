@@ -14,7 +14,15 @@ import scipy.sparse as sp
 from numpy.typing import ArrayLike
 
 from fm_core.data import sparse_scanner
-from fm_core.data.files import Source, check_shape, count_lines, quoted, read_bytes, to_utf8
+from fm_core.data.files import (
+    Source,
+    check_shape,
+    count_byte,
+    count_lines,
+    quoted,
+    read_bytes,
+    to_utf8,
+)
 from fm_core.errors import DataError
 
 _WRITE_ROWS = 50_000
@@ -87,7 +95,7 @@ def _scan(text: bytes) -> tuple[np.ndarray, np.ndarray, np.ndarray | None, np.nd
     n_lines = count_lines(text)
     check_shape(n_rows=n_lines - 1000)  # comments and blank lines are not rows
     letters = np.frombuffer(text, np.uint8)
-    n_colons = np.count_nonzero(letters == ord(":"))
+    n_colons = count_byte(text, b":")
     # Twice the lines, in case two kinds of line end are mixed. Untouched memory costs nothing.
     labels, row_ends = np.empty(2 * n_lines), np.empty(2 * n_lines, np.int64)
     fields, indices = np.empty(n_colons, np.int64), np.empty(n_colons, np.int64)

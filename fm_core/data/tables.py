@@ -23,6 +23,10 @@ _TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt|合計|合计|합�
 _OTHER_FORMAT = re.compile(rb'\s*(%PDF|<\?xml|<!doctype|<html|<table|\[?\s*\{\s*")', re.I)
 
 
+class SparseTextError(DataError):
+    """The file is one for `read_sparse`."""
+
+
 def read_table(
     path_or_file: Source,
     *,
@@ -67,7 +71,7 @@ def _table_text(data: bytes) -> bytes:
     if _OTHER_FORMAT.match(text[:200]):
         raise DataError("This is PDF, JSON, XML or HTML. Save the table as CSV, .xlsx or Parquet.")
     if is_sparse_text(text):
-        raise DataError("This is libsvm or libffm text, not a table. Read it with read_sparse.")
+        raise SparseTextError("This is libsvm or libffm text, not a table. Use read_sparse.")
     return text
 
 
@@ -108,7 +112,7 @@ def _typed(
 
 
 def _trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    if pc.all(pc.ascii_is_decimal(column)).as_py():
+    if "".join(column[:9].to_pylist()).isdigit() and pc.all(pc.ascii_is_decimal(column)).as_py():
         return column
     column = pc.utf8_trim(column, _PADDING)
     empty = pc.equal(column, "")

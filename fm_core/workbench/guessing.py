@@ -6,7 +6,7 @@ from pandas.api import types
 
 from fm_core.data.columns import as_label
 from fm_core.data.datasets import Task
-from fm_core.data.roles import ID_WORDS, THING_WORDS, _words, guess_role
+from fm_core.data.roles import ID_WORDS, THING_WORDS, guess_role, words_in
 from fm_core.errors import DataError
 
 # The surest names come first.
@@ -27,7 +27,7 @@ def guess_target(table: pd.DataFrame) -> str | None:
     last_first = list(table)[::-1]
     for words in TARGET_WORDS:
         for name in last_first:
-            if words.issuperset(_words(name)[-1:] or [""]) and possible_tasks(table[name]):
+            if words.issuperset(words_in(name)[-1:] or [""]) and possible_tasks(table[name]):
                 return name
     return next((name for name in last_first if _could_be_target(table[name])), None)
 
@@ -70,7 +70,7 @@ def guess_user_and_item(table: pd.DataFrame) -> tuple[str, str]:
     """By their names, or else the first two columns."""
 
     def named(words: set[str], names: list[str]) -> str:
-        return next((name for name in names if words.intersection(_words(name))), names[0])
+        return next((name for name in names if words.intersection(words_in(name))), names[0])
 
     user = named(USER_WORDS, list(table))
     return user, named(ITEM_WORDS, [name for name in table if name != user])
@@ -98,7 +98,7 @@ def could_be_grid(table: pd.DataFrame) -> bool:
 
 def looks_like_grid(table: pd.DataFrame) -> bool:
     """A grid for sure: most columns have gaps, and none is named like a target."""
-    named = any(set(_words(name)) & set().union(*TARGET_WORDS[:2]) for name in table.columns[-1:])
+    named = any(set(words_in(name)) & set().union(*TARGET_WORDS[:2]) for name in table.columns[-1:])
     return could_be_grid(table) and not named and table.iloc[:, 1:].isna().any().mean() > 0.8
 
 
@@ -114,7 +114,7 @@ def grid_to_long(grid: pd.DataFrame, zero_is_empty: bool = False) -> pd.DataFram
 
 def _could_be_target(column: pd.Series) -> bool:
     tasks = possible_tasks(column)
-    if not tasks or (ID_WORDS | THING_WORDS).intersection(_words(str(column.name))[-1:]):
+    if not tasks or (ID_WORDS | THING_WORDS).intersection(words_in(str(column.name))[-1:]):
         return False
     if "regression" not in tasks:
         return len(class_names(column)) == 2 or column.nunique() <= min(10, len(column) / 10)
