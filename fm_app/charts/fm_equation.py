@@ -1,0 +1,81 @@
+"""The pictures of the FM equation: vectors to move, and what k does to a fit."""
+
+from collections.abc import Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from fm_app.charts import base, palette
+from fm_app.charts.arrows import arrows
+from fm_app.charts.pair_grids import LIT
+from fm_core.lessons.hand_made import Feature, model_and_row, vector
+from fm_core.lessons.low_rank import Fit
+
+DEGREES = range(0, 360, 15)
+LENGTHS = [quarter / 4 for quarter in range(9)]
+
+
+def movable_arrows(features: Sequence[Feature], moving: int, pair: tuple[int, int]) -> base.Figure:
+    """The pair's angle is shaded, the moving tip ringed. A click gives (degrees, length)."""
+    V = model_and_row(features)[0].V
+    first, second = (features[end] for end in pair)
+    turn = (second.degrees - first.degrees + 180) % 360 - 180
+    radius = 0.6 * min(first.length, second.length)
+    rim = [vector(first.degrees + turn * share, radius) for share in np.linspace(0, 1, 16)]
+    wedge = _points([np.zeros(2), *rim], mode="lines", fill="toself", line={"width": 0})
+    wedge["fillcolor"] = palette.tint(LIT, 0.35)
+    ring = {"symbol": "circle-open", "size": 24, "color": palette.field_colour(moving)}
+    stops = list(product(DEGREES, LENGTHS[1:]))
+    targets = _points(
+        [vector(*stop) for stop in stops],
+        mode="markers",
+        marker={"size": 3, "color": palette.tint(palette.GREY, 0.45)},
+        customdata=stops,
+        hoverinfo="none",
+    )
+    return arrows(
+        V,
+        [feature.name for feature in features],
+        range(len(features)),
+        reach=2.5,
+        behind=[targets, wedge, _points([V[moving]], mode="markers", marker=ring)],
+        height=320,
+        xaxis={"showgrid": False},
+        yaxis={"showgrid": False},
+    )
+
+
+def _points(points: Sequence[np.ndarray], **look: Any) -> dict[str, Any]:
+    x, y = np.transpose(points).round(3).tolist()
+    return {"type": "scatter", "x": x, "y": y, "hoverinfo": "skip"} | look
+
+
+def misses_by_k(ks: Sequence[int], fits: Sequence[Fit], k: int) -> base.Figure:
+    curves = {
+        "Seen pairs": ([fit.seen_miss for fit in fits], palette.GREY, "dot"),
+        "Hidden pairs": ([fit.hidden_miss for fit in fits], LIT, "solid"),
+    }
+    traces = [
+        {
+            "type": "scatter",
+            "mode": "lines+markers+text",
+            "x": list(ks),
+            "y": misses,
+            "text": [""] * (len(ks) - 1) + [f"<b>{name}</b>"],
+            "textposition": "top left",
+            "textfont": {"size": base.FONT_SIZE, "color": colour},
+            "line": {"color": colour, "width": 3, "dash": dash},
+            "marker": {"size": [14 if size == k else 6 for size in ks], "opacity": 1},
+            "cliponaxis": False,
+            "hovertemplate": f"{name}, k = %{{x}}: %{{y:.2f}}<extra></extra>",
+        }
+        for name, (misses, colour, dash) in curves.items()
+    ]
+    return base.figure(
+        traces,
+        height=250,
+        showlegend=False,
+        xaxis={"title": "Factors, k", "type": "log", "tickvals": list(ks)},
+        yaxis={"title": "Miss (RMSE)", "rangemode": "tozero"},
+    )
