@@ -13,6 +13,7 @@ from fm_core.data import papers
 from fm_core.data.datasets import Task
 from fm_core.data.encoding import TableEncoder
 from fm_core.data.planted import Planted, plant
+from fm_core.models.model import Model
 from fm_core.models.trainer import Examples
 
 Source = Literal["planted", "films", "clicks"]
@@ -66,12 +67,29 @@ class Toy:
     train: Sample
     validation: Sample
     test: Sample
+    task: Task
 
     def examples(self, sample: Sample) -> Examples:
         return Examples(self.grid.X[sample.cells], sample.y)
 
     def table(self, sample: Sample) -> pd.DataFrame:
         return self.grid.table.iloc[sample.cells]
+
+    def predictions(self, scores: np.ndarray) -> np.ndarray:
+        return expit(scores) if self.task == "classification" else scores
+
+    def loss(self, model: Model, scores: np.ndarray, sample: Sample) -> float:
+        """On a sample, given the model's score for every cell."""
+        if not len(sample.y):
+            return np.nan
+        return model.loss_of(scores[sample.cells], sample.y, np.ones(len(sample.y)))
+
+    def loss_of_truth(self, sample: Sample) -> float:
+        """What noise alone costs. No model can expect to do better on new rows."""
+        truth = self.truth[sample.cells]
+        if self.task == "regression":
+            return float(np.sqrt(np.mean((truth - sample.y) ** 2)))
+        return float(-np.mean(np.log(np.where(sample.y == 1, truth, 1 - truth))))
 
     @property
     def held_out(self) -> np.ndarray:
@@ -120,6 +138,7 @@ def _planted(recipe: Recipe) -> Toy:
         draw(seen, recipe.rows, streams[0]),
         draw(unseen[::2], HELD_OUT_ROWS, streams[1]),
         draw(unseen[1::2], HELD_OUT_ROWS, streams[2]),
+        recipe.task,
     )
 
 
@@ -156,4 +175,4 @@ def _from_paper(recipe: Recipe) -> Toy:
     truth = pd.Series(y).groupby(cells).mean().reindex(range(len(grid.table))).to_numpy()
     hidden = np.isin(cells, recipe.hidden)
     train, validation = (Sample(cells[rows], y[rows]) for rows in (~hidden, hidden))
-    return Toy(grid, truth, train, validation, Sample(cells[:0], y[:0]))
+    return Toy(grid, truth, train, validation, Sample(cells[:0], y[:0]), recipe.task)

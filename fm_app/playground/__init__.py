@@ -1,0 +1,1 @@
+"""The parts of /playground: its controls, its stories, its words and the player."""

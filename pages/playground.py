@@ -1,0 +1,113 @@
+import streamlit as st
+
+from fm_app import controls, lesson, state
+from fm_app.playground import knobs, player, words
+from fm_app.playground.stories import STORIES, story_of
+from fm_core.lab.recording import record
+from fm_core.lab.script import as_python
+from fm_core.models.trainer import Trainer
+
+lesson.question()
+
+with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    st.markdown("Move any control, or watch a story:", width="content")
+    for title, story in STORIES.items():
+        controls.preset(title, story.settings())
+
+with st.container(gap=None):
+    with st.container(horizontal=True, gap="small"):
+        values = knobs.DEFAULTS | knobs.data_controls()
+    with st.container(horizontal=True, gap="small"):
+        values |= knobs.model_controls()
+
+pin = state.get("pin", None, knobs.from_pin)
+experiment, rival = knobs.experiment_of(values), knobs.experiment_of(pin) if pin else None
+run = knobs.recorded(experiment)
+planted = values["data"] == "planted"
+
+player.play(experiment, rival, "The truth" if planted else "The paper's table")
+
+with st.container(horizontal=True, vertical_alignment="top"):
+    with st.container(gap="xsmall"):
+        if told := story_of(values, pin):
+            st.markdown(f"**{told.moral}**")
+        if run.diverged_in:
+            st.warning(words.outcome(run), icon=":material/trending_up:")
+        else:
+            st.markdown(words.outcome(run))
+        if pin and rival:
+            verdict = words.comparison(run, knobs.recorded(rival))
+            st.markdown(f"The pinned run has {words.differences(values, pin)}. {verdict}")
+    with st.container(horizontal=True, width="content", gap="xsmall"):
+        longer = [epochs for epochs in knobs.KNOBS["epochs"].options if epochs > values["epochs"]]
+        controls.preset(
+            "Train on",
+            {"epochs": min(longer, default=None)},
+            reset=False,
+            icon=":material/fast_forward:",
+            disabled=not longer or bool(run.diverged_in),
+        )
+        controls.preset(
+            "Pin this run", {"pin": knobs.as_pin(values)}, reset=False, icon=":material/keep:"
+        )
+        if pin:
+            controls.preset("Unpin", {"pin": None}, reset=False, type="tertiary")
+
+lesson.section("What you are watching")
+if planted:
+    lesson.prose("""
+        A hidden model gives a true value to every user, item and context: one cell each. Training
+        sees noisy rows from some cells. The **validation** rows come from the dotted, held-out
+        cells, so their loss says whether the model found the pattern or only learnt its rows.
+        The dashed line is the truth's own loss on them, which is what noise costs.
+    """)
+else:
+    lesson.prose("""
+        Each cell is the mean of the paper's rows for that pair; a question mark has none. The
+        cells that you hold out become the **validation** rows. With so few cells their loss says
+        little: change the seed and compare. Two fields leave FFM nothing to add to FM.
+    """)
+lesson.prose("""
+    Only the dot products of vectors count, so another seed may turn the whole picture. For $k$
+    above 2, the vectors are seen on one plane for the whole run: what moves on screen really moved.
+""")
+
+cell, equation = words.worked_cell(experiment, run)
+score, step = st.columns([3, 2], gap="large")
+with score:
+    st.markdown(f"**The score of {cell} at the end**")
+    st.latex(equation)
+    lesson.prose(
+        r"$x_i$ is 1 for the cell's own features and 0 for the rest. $w_0$ is the bias and $w_i$ a "
+        r"feature's weight. "
+        + {
+            "Linear": "",
+            "Poly2": "$w_{ij}$ is a pair's own weight, which stays 0 if training never sees it. ",
+            "FM": r"$\mathbf{v}_i$ is its vector. ",
+            "FFM": r"$\mathbf{v}_{i,f(j)}$ is its vector for the field of feature $j$. ",
+        }[values["model"]]
+        + (r"The grid shows the chance $1/(1+e^{-\hat y})$." * (values["task"] == "classification"))
+    )
+with step:
+    st.markdown("**Each training row takes one step**")
+    st.latex(words.step_rule(experiment))
+    lesson.prose(
+        r"$\theta$ is any parameter of the row's features, and $L$ the row's loss."
+        + " $G$ is 1 plus its squared gradients so far." * (values["solver"] == "adagrad")
+    )
+
+lesson.guess(
+    "Press Reset: the truth has rank 2, and so has the FM. Now raise k to 16. What happens to the "
+    "two losses at the end?",
+    ["Both fall", "Training falls, validation rises", "Both rise"],
+    "Training falls, validation rises",
+    "The spare factors have no pattern left to find, so they fit the noise of the training rows. "
+    "Pin the first run to see both. Then raise λ to 0.1, and the gap narrows again.",
+)
+
+with st.expander("Copy as Python", icon=":material/content_copy:"):
+    st.code(as_python(experiment, run.diverged_in))
+lesson.code(Trainer.run_epoch, record)
+lesson.takeaway(
+    "Training loss shows that a model fits its rows. Only held-out rows show that it has learnt."
+)
