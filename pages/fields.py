@@ -39,11 +39,11 @@ with left:
     elif split:
         st.markdown(
             "**Three fields for the makers.** Every other feature now has a vector for each maker, "
-            "so what it learns on Apple devices tells it nothing about Samsung's."
+            "and the one for Apple learns nothing from rows about Samsung."
         )
     elif len(merged) > 1:
         st.markdown(
-            f"**Merged.** A feature now shows one and the same vector to {' and '.join(merged)}. "
+            f"**Merged.** A feature now shows the same vector to all of {' + '.join(merged)}. "
             "Merge all four, and compare the FFM's arrows with the FM's."
         )
     else:
@@ -81,12 +81,12 @@ vectors = ", ".join(
 )
 weight = ffm.model.pair_weight(*map(FEATURES.index, row[:2]))
 st.markdown(
-    rf"$\langle {symbols} \rangle = \langle {vectors} \rangle = {weight:.2f}$",
+    rf"$\langle {symbols} \rangle = \langle {vectors} \rangle \approx {weight:.2f}$",
     text_alignment="center",
 )
 lesson.prose("""
     A field for each column is the usual choice. In this log every pair of columns has a reason of
-    its own and the data is plentiful, so merging all of them fits worst, and splitting the makers
+    its own and the data is plentiful, so merging all four fits worse, and splitting the makers
     only adds vectors. With sparse data, fewer fields can win, because they share evidence.
 """)
 controls.link("/compare", "See when sharing wins")
@@ -125,7 +125,7 @@ for column, (name, fit) in zip(st.columns(2, gap="medium"), fits.items(), strict
             f"the true sales by {errors[name]} cups, and predicts {cups:.1f} at {degrees} degrees.",
             key=name,
         )
-        st.latex(rf"\hat y = {base:.2f} {slope:+.3f} \times {x} = {cups:.1f}")
+        st.latex(rf"\hat y = {base:.2f} {slope:+.3f} \times {x} \approx {cups:.1f}")
 st.markdown(
     r"Both are $\hat y = (w_0 + w_d) + (w_t + \langle \mathbf v_{d,\text T}, \mathbf v_{t,\text D} "
     r"\rangle)\, x_t$, for the drink $d$ of field D and the active feature $t$ of field T."
@@ -154,7 +154,9 @@ with st.container(horizontal=True, gap="medium", vertical_alignment="bottom"):
     clicked = int(controls.toggle("Clicked", "clicked", True))
 x_row, field_numbers = grouping.with_temperature(fields, row, encoding, degrees)
 st.caption("With names")
-tokens = [str(clicked), *fields.tokens(row), encoding.token(degrees)]
+tokens = [str(clicked), *fields.tokens(row)]
+if encoding.entry(degrees)[1]:
+    tokens.append(encoding.token(degrees))
 st.code(" ".join(tokens), language=None, wrap_lines=True)
 st.caption("In the file, where fields and features are counted from 0")
 st.code(format_row(x_row, clicked, field_numbers), language=None, wrap_lines=True)

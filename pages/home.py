@@ -28,7 +28,9 @@ left, right = st.columns([46, 54], gap="medium")
 with left:
     with st.container(horizontal=True, gap="medium"):
         turn = controls.slider("Alice's direction", "turn", 0, 360, 90, 5, format="%d°")
-        length = controls.slider("Her arrow's length", "length", SHORTEST, LONGEST, 1.0, 0.1)
+        length = controls.slider(
+            "Her arrow's length", "length", SHORTEST, LONGEST, 1.0, 0.1, format="%.1f"
+        )
     model = first_look.hand_set_model({"Alice": first_look.from_polar(turn, length)})
     predicted, known = first_look.predictions(model), first_look.known_ratings()
     answer, miss = plain(predicted[0, -1], 1), first_look.miss(predicted[0], known[0])
@@ -45,7 +47,7 @@ with right:
         if miss < 0.05
         else f":material/error: But this arrow misses her real ratings by {miss:.1f} on average."
     )
-    st.markdown(f"#### Alice never rated Star Trek. The FM says {answer} stars.", anchors=False)
+    st.markdown(f"### Alice never rated Star Trek. The FM says {answer} stars.", anchors=False)
     st.markdown(fit)
     lesson.chart(
         pictures.filled_table(predicted, known),
@@ -67,9 +69,10 @@ st.markdown(
     text_alignment="center",
 )
 st.caption(
-    r"The prediction $\hat y$ is a constant $w_0$ plus the dot product of two vectors $\mathbf v$, "
-    "so it can stray outside 1 to 5. **These arrows are set by hand**, to fit the seven ratings of "
-    "Rendle's paper (2010). In the course, training finds them."
+    "The ground shows what Alice would give a film whose arrow ended there; click it to move her. "
+    r"A prediction $\hat y$ is a constant $w_0$ plus the dot product of two arrows, or vectors, "
+    r"$\mathbf v$. **These arrows are set by hand**, to fit the seven ratings of Rendle's paper "
+    "(2010). Training finds its own, and with so few ratings it may disagree."
 )
 
 lesson.section("The route")

@@ -35,7 +35,7 @@ def vector_table(grouping: Grouping, row: Collection[str], ffm: np.ndarray, fm: 
 
     def arrow(vector: np.ndarray, lit: bool) -> Cell:
         x, y = vector
-        shape = (np.degrees(np.arctan2(y, x)), np.sqrt(np.hypot(x, y) / longest))
+        shape = (np.degrees(np.arctan2(y, x)), 0.35 + 0.65 * np.hypot(x, y) / longest)
         return Cell(f"({plain(x)}, {plain(y)})", "on" if lit else "off", shape)
 
     rows = [Row("x", [Cell("1", "on") if name in row else Cell("0", "off") for name in features])]

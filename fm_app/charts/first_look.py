@@ -10,7 +10,7 @@ from fm_core.data.papers import FILMS
 from fm_core.lessons import first_look
 from fm_core.lessons.first_look import USERS
 
-HEIGHT = 370
+HEIGHT = 390
 REACH = 2.6
 
 
@@ -47,7 +47,7 @@ def taste_plane(vectors: np.ndarray) -> base.Figure:
         "hoverinfo": "none",
     }
     bare = {"visible": False}
-    return arrows(
+    figure = arrows(
         vectors,
         [f"<b>{USERS[0]}</b>", *USERS[1:], *FILMS],
         [0] * len(USERS) + [1] * len(FILMS),
@@ -59,6 +59,9 @@ def taste_plane(vectors: np.ndarray) -> base.Figure:
         margin={"t": 2, "b": 2, "l": 2, "r": 2},
         annotations=_star_labels(vectors[0]),
     )
+    # See-through markers keep the names clear of the arrowheads.
+    figure["data"][-1] |= {"mode": "markers+text", "marker": {"color": palette.CLEAR, "size": 8}}
+    return figure
 
 
 def _star_labels(alice: np.ndarray) -> list[dict]:

@@ -16,11 +16,11 @@ MIDDLE = 3.0  # w0: the middle of one to five stars
 HAND_SET = {
     "Alice": (0.0, 1.0),
     "Bob": (1.0, 0.0),
-    "Charlie": (0.5, -0.75),
-    "Titanic": (-1.0, 2.0),
-    "Notting Hill": (-1.5, 0.0),
+    "Charlie": (0.0, -1.0),
+    "Titanic": (-1.3, 2.0),
+    "Notting Hill": (-1.2, 0.0),
     "Star Wars": (1.0, -2.0),
-    "Star Trek": (2.0, -1.25),
+    "Star Trek": (2.0, -1.2),
 }
 
 
