@@ -21,7 +21,7 @@ DIALS: dict[str, tuple[str, Any]] = {
     "degrees": ("Direction, in degrees", DEGREES),
     "length": ("Length", LENGTHS),
     "w": ("Its own weight, w", [tenth / 10 for tenth in range(-10, 11)]),
-    "x": ("Its value in the row, x", [quarter / 4 for quarter in range(-4, 9)]),
+    "x": ("Its value in the row, x", [quarter / 4 for quarter in range(9)]),
 }
 NAMES = [feature.name for feature in ROW.values()]
 PAIRS = {f"{NAMES[i]}-{NAMES[j]}": (i, j) for i, j in [(0, 1), (0, 2), (1, 2)]}
@@ -70,7 +70,8 @@ with plane:
         on_click=place_tip,
     )
 with terms_place:
-    labels = [" × ".join(in_colour(NAMES[f], f) for f in term) or "Bias for all" for term in terms]
+    words = ["Bias for all", "{} alone", "{} × {}"]
+    labels = [words[len(term)].format(*(in_colour(NAMES[f], f) for f in term)) for term in terms]
     lesson.chart(
         waterfall(
             labels,
@@ -78,7 +79,7 @@ with terms_place:
             total="Stars, ŷ",
             span=(0, 5),
             lit=[list(terms).index((i, j))],
-            height=320,
+            height=390,
         ),
         f"The terms {', '.join(map(plain, terms.values()))} add up to {plain(model.score(x))}.",
         key="terms",
@@ -107,9 +108,9 @@ with left:
     controls.choice("Pair", "pair", PAIRS, format_func=lambda key: key.replace("-", " × "))
     lesson.prose(
         """
-        The dot product is the pair's **weight**. It is then multiplied by both values. Alice and
-        Titanic are one-hot, with $x = 1$, but rain comes in amounts. Twice the rain doubles
-        every term that it is in, and $x = 0$ removes them all.
+        The dot product is the pair's **weight**. It is then multiplied by both values. A user or
+        a film is usually just there, with $x = 1$, but rain comes in amounts. Twice the rain
+        doubles every term that it is in, and $x = 0$ removes them all.
         """
     )
     with st.container(horizontal=True):
@@ -141,7 +142,8 @@ lesson.section("User and film alone: matrix factorization")
 lesson.prose(
     """
     Drop the rain, and a row has two non-zeros and so one pair. Stack the users' vectors in one
-    thin matrix and the films' in another. Their product holds the weight of every pair.
+    thin matrix and the films' in another. Their product holds the weight of every pair. The
+    vectors here are again set by hand.
     """
 )
 lesson.guess(
@@ -221,8 +223,8 @@ st.markdown(outcome)
 lesson.prose(
     """
     Enough factors match any table, noise and all. Few factors force pairs to share, and that
-    carries a pattern over to hidden pairs, if there is one. Past the peak, the hidden miss falls
-    again: many exact fits exist, and training from short vectors finds a mild one.
+    carries a pattern over to hidden pairs, if there is one. At the largest $k$ the hidden miss
+    tends to fall again: many exact fits exist, and training from short vectors finds a mild one.
     """
 )
 

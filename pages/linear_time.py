@@ -20,8 +20,11 @@ lesson.question(
     "vector's entry times its value. A pair's term is then a tile with the area $a_i a_j$."
 )
 
-with st.container(horizontal=True):
+with st.container(horizontal=True, vertical_alignment="bottom"):
     step = controls.choice("Step", "step", STEPS, format_func=lambda s: f"{s} · {STEPS[s]}")
+    following = step % len(STEPS) + 1
+    label = "Next step" if following > step else "Start again"
+    controls.preset(label, {"step": following}, reset=False, type="primary", key="next", width=120)
     factor = controls.choice("Factor, ℓ", "factor", [1, 2]) - 1
 numbers, floor, algebra = st.columns([22, 38, 40])
 with numbers:
@@ -37,10 +40,12 @@ with numbers:
         },
     )
     st.caption(
-        f"One line for each feature, up to {MOST_FEATURES}. Edit them, within ±{LARGEST:g}. "
-        "An empty cell is 0, and a feature with $x_i = 0$ has no tiles."
+        f"One line for each feature, up to {MOST_FEATURES}. Edit them, in tenths up to "
+        f"±{LARGEST:g}. An empty cell is 0, and a feature with $x_i = 0$ has no tiles."
     )
-x, V = square_trick.usable(typed)
+    x, V = square_trick.usable(typed)
+    if len(typed) > MOST_FEATURES or (typed.abs() > LARGEST).any(axis=None):
+        st.warning("What lies beyond these limits is cut off.")
 factors = [square_trick.tiles(x, V, each) for each in range(V.shape[1])]
 tiles = factors[factor]
 triangle, square, diagonal = map(tex.exact, tiles[1:])
@@ -49,7 +54,7 @@ sides = tex.added(map(tex.exact, tiles.a))
 story = {
     1: (
         f"**We want the triangle:** one tile for each pair. With $n = {len(x)}$ features that is "
-        f"$n(n-1)/2 = {n_pairs}$ tiles. With 1,000 it is half a million.",
+        f"$n(n-1)/2 = {n_pairs}$ pairs. With 1,000 it is half a million.",
         [f"&{TRIANGLE}", f"&= {triangle}"],
     ),
     2: (
@@ -91,9 +96,6 @@ with algebra:
     words, lines = story[step]
     st.markdown(words)
     st.latex(tex.aligned(*lines))
-    following = step % len(STEPS) + 1
-    label = f"Next: {STEPS[following].lower()}" if following > step else "Start again"
-    controls.preset(label, {"step": following}, reset=False, type="primary", key="next_step")
 
 lesson.section("Once for each factor, and both sides agree")
 lesson.prose(
@@ -136,7 +138,7 @@ lesson.guess(
     "$x_i = 0$ adds nothing to either sum, so both can skip it. Only the $m$ non-zeros count.",
 )
 
-lesson.section("The race, timed on this computer")
+lesson.section("The race, with a stopwatch")
 left, right = st.columns([2, 3], gap="medium")
 with left:
     n = controls.steps("Features, n", "n", timing.N_VALUES, 1024)
@@ -162,15 +164,15 @@ with right:
     )
 lesson.prose(
     """
-    Double $n$, and all pairs take four times as long, the trick twice as long, and the non-zeros
-    no longer. So there are two savings. Skipping zeros removes $n$, and the trick turns $m^2$ into
-    $m$. With $m = 2$ there is only one pair, and visiting it is quicker than the trick.
+    Double $n$, and all pairs take about four times as long, the trick twice as long, and the
+    non-zeros no longer. So there are two savings. Skipping zeros removes $n$, and the trick turns
+    $m^2$ into $m$. With $m = 2$ there is only one pair, and the trick saves nothing.
     """
 )
 st.caption(
     "All four run the same compiled dot product on the same rows. Each point is the quickest of "
-    "several runs, measured once for all visitors. A processor multiplies several factors at a "
-    "stroke, so time grows more slowly than $k$."
+    "several runs on the computer that serves this page, measured once for all visitors. A "
+    "processor multiplies several factors at a stroke, so time need not grow in step with $k$."
 )
 
 lesson.code(timing.pair_by_pair, timing.by_squares, label="The two loops in the race")

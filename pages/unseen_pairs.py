@@ -70,7 +70,7 @@ if not table.seen:
 
 fits = {}
 ideas: dict[Kind, tuple[str, str]] = {
-    "Linear": ("", "No pair terms: a brand does equally well or badly everywhere."),
+    "Linear": ("", "No pair terms: a brand adds the same wherever it is shown."),
     "Poly2": ("w_{ij}", "A weight for each pair, learnt from that cell alone."),
     "FM": (tex.dot("i", "j"), r"A vector $\mathbf v$ for each name, learnt from all its cells."),
 }
@@ -103,7 +103,7 @@ if showings:
     )
 else:
     verdict = f"**{table.name(cell)}** is unseen, so Poly2's weight for it is stuck at 0. " + (
-        "FM has one all the same: " + " → ".join(map(table.name, chain)) + " links the two."
+        f"FM gets one through chains of seen cells, such as {' → '.join(map(table.name, chain))}."
         if (chain := table.chain(cell))
         else "No chain of seen cells links the two, so FM has no evidence either."
     )
@@ -122,8 +122,7 @@ with left:
             weights,
             *pair_grids.headings(table),
             span=(-2, 2),
-            unseen=table.unseen,
-            shapes=[pair_grids.lit_cell(*cell)],
+            shapes=pair_grids.frames(cell, table.unseen),
         ),
         f"Poly2's pair weights. {table.name(cell)} has {plain(weights[cell])}; unseen ones, 0.",
     )
@@ -153,10 +152,10 @@ with right:
     st.markdown(f"{spread}. Each dot is one of {len(SEEDS)} random starts.")
 lesson.prose(
     """
-    ESPN showed Adidas once, and got no click. Poly2 believes that one showing. With one factor,
-    FM overrules it: ESPN's readers resemble NBC's, who like Adidas. With two factors and no
-    penalty, FM has room to believe it too. And eight cells are thin evidence: hide a big one, and
-    FM can be far out.
+    ESPN showed Adidas once, and got no click. Poly2 has nothing else to go on. With one factor and
+    a light penalty, FM overrules that showing: ESPN's readers resemble NBC's, who like Adidas.
+    With two factors and no penalty, FM has room to believe it. And eight cells are thin evidence:
+    hide a big one, and FM can be far out.
     """
 )
 with st.container(horizontal=True):
@@ -208,29 +207,29 @@ with right:
     lesson.chart(pair_grids.seed_strip(guesses, (0, 5), mean), f"The seeds predict {spread}.")
     st.markdown(f"{len(SEEDS)} random starts with $k=2$ predict **{spread}**. The bars show one.")
 with st.container(horizontal=True):
-    plain_fm = {"film": None, "cut": None, "film_l2": None, "biases": None}
-    for label, changes in {
-        "The paper's story: no biases": {"biases": False},
-        "Cut the link, and the start decides": {"biases": False, "cut": "Bob-Star Wars"},
-        "No penalty, and the start decides": {"biases": False, "film_l2": 0.0},
-    }.items():
-        controls.preset(label, plain_fm | changes, reset=False)
+    no_biases = {"film": None, "cut": None, "film_l2": None, "biases": False}
+    controls.preset("The paper's story: no biases", no_biases, reset=False)
+    controls.preset(
+        "Cut the link, and the start decides", no_biases | {"cut": "Bob-Star Wars"}, reset=False
+    )
+    controls.preset("No penalty, and the start decides", no_biases | {"film_l2": 0.0}, reset=False)
 
 lesson.section("With enough cells, the guesses come true")
 lesson.prose(
     f"""
     Here are {pair_models.PLANTED_SIZE} made-up users and as many items, whose tastes follow two
-    hidden factors. Blue is liked, orange disliked. *Miss* is the root mean squared error on the
-    hidden cells. The support vector machine (SVM) has a polynomial kernel of degree 2.
+    hidden factors. Blue is high, orange low. *Miss* is the root mean squared error on the hidden
+    cells. The support vector machine (SVM) has a polynomial kernel of degree 2.
     """
 )
 with st.container(horizontal=True):
-    percent = controls.slider("Cells hidden", "hidden", 10, 90, 40, 10, format="%d%%", width=320)
+    percent = controls.slider("Cells hidden", "hidden", 10, 90, 50, 10, format="%d%%", width=320)
     seed = controls.slider("Another table", "seed", 1, 20, 1, width=200)
+    errors = controls.choice("Show each model's", "show", ["Predictions", "Errors"]) == "Errors"
 result = pair_models.completion(percent / 100, seed)
 truth, seen = result.table.values, result.table.counts > 0
 pictures = {"<b>Truth</b>": truth, "<b>Seen</b>": np.where(seen, truth, np.nan)} | {
-    f"<b>{name}</b><br>miss {result.misses[name]:.2f}": filled
+    f"<b>{name}</b><br>miss {result.misses[name]:.2f}": filled - truth if errors else filled
     for name, filled in result.filled.items()
 }
 misses = ", ".join(f"{name} {miss:.2f}" for name, miss in result.misses.items())
@@ -241,8 +240,9 @@ for half, (place, alt) in enumerate(zip(st.columns(2, gap="xxsmall"), alts, stri
         lesson.chart(pair_grids.panels(three, reach=2, height=215), alt)
 lesson.prose(
     """
-    Poly2 and the SVM learn the seen cells by heart, and fall back on biases for the rest. FM needs
-    only a few cells for each vector. Hide too many, and it fails as well.
+    Poly2 and the SVM learn the seen cells by heart, and fall back on biases for the rest: there,
+    they do little better than Linear. FM needs only several cells for each vector. Hide too many,
+    and it fails as well.
     """
 )
 
@@ -267,6 +267,6 @@ st.caption(
 
 lesson.code(Linear, Poly2, FM, PairTable.fit)
 lesson.takeaway(
-    "Poly2 needs data on the pair itself. An FM needs only data on each of the two, because all "
-    "of a feature's pairs share one vector."
+    "Poly2 needs data on the pair itself. An FM borrows it from other pairs, because all of a "
+    "feature's pairs share one vector."
 )

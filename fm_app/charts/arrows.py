@@ -57,7 +57,8 @@ def arrows(
     reach = max(reach, 1.25 * float(np.abs(tips).max(initial=0))) or 1
     names = {
         "type": "scatter",
-        "mode": "text",
+        "mode": "markers+text",
+        "marker": {"size": 12, "color": palette.CLEAR},  # keeps the label off the arrowhead
         "x": tips[:, 0].tolist(),
         "y": tips[:, 1].tolist(),
         "text": [

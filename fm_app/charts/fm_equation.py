@@ -17,15 +17,14 @@ LENGTHS = [quarter / 4 for quarter in range(9)]
 
 
 def movable_arrows(features: Sequence[Feature], moving: int, pair: tuple[int, int]) -> base.Figure:
-    """The pair's angle is shaded, the moving tip ringed. A click gives (degrees, length)."""
+    """The pair's angle is shaded, the moving one's name bold. A click gives (degrees, length)."""
     V = model_and_row(features)[0].V
     first, second = (features[end] for end in pair)
     turn = (second.degrees - first.degrees + 180) % 360 - 180
-    radius = 0.6 * min(first.length, second.length)
+    radius = 0.7 * min(first.length, second.length)
     rim = [vector(first.degrees + turn * share, radius) for share in np.linspace(0, 1, 16)]
     wedge = _points([np.zeros(2), *rim], mode="lines", fill="toself", line={"width": 0})
     wedge["fillcolor"] = palette.tint(LIT, 0.35)
-    ring = {"symbol": "circle-open", "size": 24, "color": palette.field_colour(moving)}
     stops = list(product(DEGREES, LENGTHS[1:]))
     targets = _points(
         [vector(*stop) for stop in stops],
@@ -36,11 +35,11 @@ def movable_arrows(features: Sequence[Feature], moving: int, pair: tuple[int, in
     )
     return arrows(
         V,
-        [feature.name for feature in features],
+        [f"<b>{f.name}</b>" if i == moving else f.name for i, f in enumerate(features)],
         range(len(features)),
         reach=2.5,
-        behind=[targets, wedge, _points([V[moving]], mode="markers", marker=ring)],
-        height=320,
+        behind=[targets, wedge],
+        height=390,
         xaxis={"showgrid": False},
         yaxis={"showgrid": False},
     )
@@ -52,9 +51,10 @@ def _points(points: Sequence[np.ndarray], **look: Any) -> dict[str, Any]:
 
 
 def misses_by_k(ks: Sequence[int], fits: Sequence[Fit], k: int) -> base.Figure:
-    curves = {
-        "Seen pairs": ([fit.seen_miss for fit in fits], palette.GREY, "dot"),
-        "Hidden pairs": ([fit.hidden_miss for fit in fits], LIT, "solid"),
+    seen, hidden = [fit.seen_miss for fit in fits], [fit.hidden_miss for fit in fits]
+    curves = {  # each with the point at which it is named
+        "Seen pairs": (seen, palette.GREY, "dot", len(ks) - 1),
+        "Hidden pairs": (hidden, LIT, "solid", 2 + int(np.argmax(hidden[2:]))),
     }
     traces = [
         {
@@ -62,7 +62,7 @@ def misses_by_k(ks: Sequence[int], fits: Sequence[Fit], k: int) -> base.Figure:
             "mode": "lines+markers+text",
             "x": list(ks),
             "y": misses,
-            "text": [""] * (len(ks) - 1) + [f"<b>{name}</b>"],
+            "text": [f"<b>{name}</b>" if place == named else "" for place in range(len(ks))],
             "textposition": "top left",
             "textfont": {"size": base.FONT_SIZE, "color": colour},
             "line": {"color": colour, "width": 3, "dash": dash},
@@ -70,12 +70,12 @@ def misses_by_k(ks: Sequence[int], fits: Sequence[Fit], k: int) -> base.Figure:
             "cliponaxis": False,
             "hovertemplate": f"{name}, k = %{{x}}: %{{y:.2f}}<extra></extra>",
         }
-        for name, (misses, colour, dash) in curves.items()
+        for name, (misses, colour, dash, named) in curves.items()
     ]
     return base.figure(
         traces,
         height=250,
         showlegend=False,
         xaxis={"title": "Factors, k", "type": "log", "tickvals": list(ks)},
-        yaxis={"title": "Miss (RMSE)", "rangemode": "tozero"},
+        yaxis={"title": "Miss (RMSE)", "range": [-0.05, 1.2 * max(seen + hidden)]},
     )

@@ -42,6 +42,7 @@ def grid(
         "zmin": span[0],
         "zmax": span[1],
         "colorscale": palette.DIVERGING,
+        "opacity": 0.7,  # or the numbers are hard to read on the strongest colours
         "showscale": False,
         "xgap": 3,
         "ygap": 3,

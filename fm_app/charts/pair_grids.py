@@ -14,8 +14,11 @@ from fm_core.lessons.pair_tables import Cell, PairTable
 LIT = palette.VIOLET
 
 
-def lit_cell(row: int, column: int) -> dict[str, Any]:
-    return base.merged(outline(row, column, colour=LIT), {"line": {"width": 4}})
+def frames(lit: Cell, unseen: Sequence[Cell]) -> list[dict[str, Any]]:
+    """A thick frame for the lit cell. Unseen cells are dashed, lit or not."""
+    frame = outline(*lit, "8px,4px" if lit in unseen else "solid", LIT)
+    others = [outline(*cell, "dash") for cell in unseen if cell != lit]
+    return [*others, base.merged(frame, {"line": {"width": 4}})]
 
 
 def headings(table: PairTable) -> tuple[list[str], list[str]]:
@@ -28,10 +31,9 @@ def click_grid(table: PairTable, rates: np.ndarray, text: list[str], lit: Cell) 
         *headings(table),
         span=(0, 1),
         text=np.reshape(text, rates.shape).tolist(),
-        unseen=table.unseen,
         clickable=True,
         height=190,
-        shapes=[lit_cell(*lit)],
+        shapes=frames(lit, table.unseen),
         margin={"l": 0, "r": 0, "t": 0, "b": 0},
         xaxis={"tickangle": 0},
     )
@@ -81,10 +83,9 @@ def product_grid(
         + [in_colour(name.replace(" ", "<br>"), 1) for name in columns],
         span=(-reach, reach),
         text=text,
-        unseen=[(r + k, c + k) for r, c in unseen],
         clickable=True,
         height=height,
-        shapes=[*capsules, lit_cell(lit[0] + k, lit[1] + k)],
+        shapes=[*capsules, *frames((r, c), [(a + k, b + k) for a, b in unseen])],
         xaxis={"tickangle": 0},
     )
     # A click on a vector keeps the other end of the lit pair.
@@ -97,7 +98,8 @@ def product_grid(
 
 def panels(matrices: Mapping[str, np.ndarray], reach: float, height: int = 230) -> base.Figure:
     """Titled square heatmaps in a row, on one colour scale. NaN is left blank."""
-    traces, layout, titles, frames = [], {}, [], []
+    traces, titles, borders = [], [], []
+    layout: dict[str, Any] = {}
     for place, (title, matrix) in enumerate(matrices.items()):
         axis = str(place + 1) if place else ""
         cells = np.where(np.isnan(matrix), None, matrix.round(2))  # type: ignore[call-overload]
@@ -117,15 +119,23 @@ def panels(matrices: Mapping[str, np.ndarray], reach: float, height: int = 230) 
             | {"x": 0.5, "y": 1, "yanchor": "bottom", "text": title, "showarrow": False}
             | {"font": {"size": base.FONT_SIZE}}
         )
-        frames.append(
+        borders.append(
             on_panel
             | {"type": "rect", "x0": 0, "x1": 1, "y0": 0, "y1": 1}
             | {"line": {"color": palette.GREY, "width": 1}}
         )
     margin = {"l": 0, "r": 0, "t": 46, "b": 2}
     return base.figure(
-        traces, height=height, annotations=titles, shapes=frames, margin=margin, **layout
+        traces, height=height, annotations=titles, shapes=borders, margin=margin, **layout
     )
+
+
+def _clear_spots(ends: np.ndarray) -> list[float]:
+    """For each line, how far along it the other lines are furthest away."""
+    along = np.linspace(0.15, 0.85, 15)
+    heights = np.outer(ends[:, 0], 1 - along) + np.outer(ends[:, 1], along)
+    gaps = np.sort(np.abs(heights[:, None] - heights), axis=1)[:, 1]  # the nearest is itself
+    return along[gaps.argmax(axis=1)].tolist()
 
 
 def rating_network(table: PairTable, asked: Cell, chain: Sequence[Cell]) -> base.Figure:
@@ -133,15 +143,15 @@ def rating_network(table: PairTable, asked: Cell, chain: Sequence[Cell]) -> base
     heights = [np.linspace(0, 1, len(names)).tolist() for names in (table.rows, table.columns)]
     traces: list[dict[str, Any]] = []
     notes: list[dict[str, Any]] = []
-    for cell in [*sorted(table.seen, key=chain.__contains__), asked]:
-        start, end = heights[0][cell[0]], heights[1][cell[1]]
+    drawn = [*sorted(table.seen, key=chain.__contains__), asked]
+    ends = np.array([(heights[0][row], heights[1][column]) for row, column in drawn])
+    for cell, (start, end), along in zip(drawn, ends.tolist(), _clear_spots(ends), strict=True):
         lit = cell in chain or cell == asked
         line = {"color": LIT if lit else palette.GREY, "width": 5 if cell in chain else 1.5}
         line["dash"] = "dash" if cell == asked else "solid"
         traces.append({"type": "scatter", "mode": "lines", "x": [0, 1], "y": [start, end]})
         traces[-1] |= {"line": line, "hoverinfo": "skip"}
-        text = " ? " if cell == asked else f"{table.values[cell]:g}★"
-        along = 0.8 if cell == asked or cell[0] == 2 else 0.27  # where few lines cross
+        text = " ? " if cell == asked else f"{table.values[cell]:g} ★"
         notes.append(
             {"x": along, "y": start + along * (end - start), "showarrow": False}
             | {
@@ -150,7 +160,7 @@ def rating_network(table: PairTable, asked: Cell, chain: Sequence[Cell]) -> base
             }
             | {"font": {"size": base.FONT_SIZE, "color": "white"}}
         )
-    axes = {}
+    axes: dict[str, Any] = {}
     for field, (names, axis) in enumerate(zip(headings(table), ("yaxis", "yaxis2"), strict=True)):
         marker = {"symbol": palette.field_symbol(field), "color": palette.field_colour(field)}
         traces.append(

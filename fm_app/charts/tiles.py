@@ -49,7 +49,11 @@ def tiled_square(a: np.ndarray, step: int) -> base.Figure:
     }
     if step == 4:
         colours = dict.fromkeys(colours, palette.tint(palette.VIOLET, 0.4))
-    fills = [colours[part] if on else palette.CLEAR for part, on in zip(parts, shown, strict=True)]
+    faint = {_LOWER: palette.tint(TRIANGLE, 0.08), _ON_DIAGONAL: palette.tint(DIAGONAL, 0.2)}
+    fills = [
+        colours[part] if on else faint[part] if step == 5 else palette.CLEAR
+        for part, on in zip(parts, shown, strict=True)
+    ]
     names = [f"a{i + 1}".translate(_SUBSCRIPTS) for i in active]
     floor = {
         "type": "bar",
@@ -78,17 +82,15 @@ def tiled_square(a: np.ndarray, step: int) -> base.Figure:
     if step == 4:
         whole = f"<b>{_short(a.sum())} × {_short(a.sum())} = {_short(a.sum() ** 2)}</b>"
         numbers = _text([size / 2], [size / 2], [whole], 22)
-    if step == 5:
-        on, off = parts == _ON_DIAGONAL, parts == _LOWER
-        gone = [
-            _text(middles[columns[on]].tolist(), middles[rows[on]].tolist(), ["✕"] * on.sum(), 20),
-            _text([0.25 * size], [0.8 * size], ["the other half" if off.any() else ""]),
-        ]
-    axis = {"tickvals": middles.tolist(), "showgrid": False, "zeroline": False}
+    crossed = middles.tolist() if step == 5 else []
+    crosses = _text(crossed, crossed, ["✕"] * len(crossed), 20)
+    named = sides > 0.05 * size  # the names of thinner tiles would overlap
+    axis = {"tickvals": middles[named].tolist(), "showgrid": False, "zeroline": False}
     axis |= {"constrain": "domain", "tickangle": 0}
-    values = [f"<b>{_short(value)}</b>" for value in a[active]]
+    values = [f"<b>{_short(value)}</b>" for value in a[active[named]]]
+    names = np.array(names)[named].tolist()
     return base.figure(
-        [floor, numbers, *(gone if step == 5 else [])],
+        [floor, numbers, crosses],
         height=390,
         showlegend=False,
         barmode="overlay",
@@ -100,7 +102,7 @@ def tiled_square(a: np.ndarray, step: int) -> base.Figure:
         },
         yaxis=axis
         | {"range": [size, 0], "scaleanchor": "x", "constraintoward": "top"}
-        | {"ticktext": list(map("{} {} ".format, names, values))},
+        | {"ticktext": list(map("{} = {} ".format, names, values))},
     )
 
 
@@ -119,15 +121,15 @@ def duration(seconds: float) -> str:
 def race_lines(sizes: Sequence[int], seconds: np.ndarray, n: int) -> base.Figure:
     """Time against n on log scales, where the slope of a line is its power of n."""
     # The two lines for non-zeros can lie close, so the lower one's name goes underneath.
-    lowest = 2 + int(np.argmin(seconds[2:, -2]))
+    lowest = 2 + int(np.argmin(seconds[2:, -1]))
     traces = [
         {
             "type": "scatter",
             "mode": "lines+markers+text",
             "x": list(sizes),
             "y": times.tolist(),
-            "text": [f"<b>{name}</b>" if size == sizes[-1] else "" for size in sizes],
-            "textposition": "bottom left" if way == lowest else "top left",
+            "text": [""] * (len(sizes) - 1) + [f"<b>{name.split()[-1]}</b>"],
+            "textposition": "bottom right" if way == lowest else "top right",
             "textfont": {"size": base.FONT_SIZE, "color": colour},
             "line": {"color": colour, "width": 3, "dash": dash},
             "marker": {"size": [13 if size == n else 5 for size in sizes], "opacity": 1}
@@ -149,6 +151,7 @@ def race_lines(sizes: Sequence[int], seconds: np.ndarray, n: int) -> base.Figure
     return base.figure(
         traces,
         height=420,
+        margin={"r": 56},
         showlegend=False,
         xaxis={"title": "Features, n", "type": "log", "tickvals": list(sizes)},
         yaxis={"title": "Time for one row", "type": "log", "range": span}

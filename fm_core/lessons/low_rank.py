@@ -10,6 +10,7 @@ from fm_core.models.stopping import train
 from fm_core.models.trainer import Examples, Settings, Trainer
 
 N_FEATURES, TRUE_RANK, NOISE, HIDDEN_SHARE = 16, 2, 0.4, 0.25
+START_SCALE = 0.3  # of the vectors' entries, before training
 K_VALUES = (1, 2, 3, 4, 6, 8, 16)
 
 
@@ -47,7 +48,9 @@ def fit(target: Target, k: int, seed: int) -> Fit:
     # Each pair comes again with one sign flipped, so that w₀ can explain nothing and stays at 0.
     X = csr_matrix(np.tile(np.vstack([first + second, first - second]), (10, 1)))
     y = np.tile([*target.W[seen], *-target.W[seen]], 10)
-    settings = Settings("FM", n_factors=k, learning_rate=0.3, init_scale=0.3, linear_terms=False)
+    settings = Settings(
+        "FM", n_factors=k, learning_rate=0.3, init_scale=START_SCALE, linear_terms=False
+    )
     model = train(Trainer(settings, Examples(X, y), None, seed), 12).trainer.model.equation()
     assert isinstance(model, FM)
     W = model.V @ model.V.T
