@@ -9,6 +9,7 @@ from fm_app import escape
 from fm_app.charts import base, palette
 
 LOSS_NAMES = {"regression": "RMSE", "classification": "Log loss"}
+GIBBS = "Gibbs, untuned"
 
 
 def learning_curves(
@@ -16,6 +17,7 @@ def learning_curves(
     loss_name: str = "Loss",
     *,
     levels: Mapping[str, float] | None = None,
+    log_epochs: bool = False,
     height: int = 340,
 ) -> base.Figure:
     """One colour for each named run: training dotted, validation solid, its best epoch starred.
@@ -32,7 +34,7 @@ def learning_curves(
             ("train_loss", "training", "dot"),
             ("validation_loss", "validation", "solid"),
         ]:
-            losses = np.asarray(history[column] if column in history else [], float)
+            losses = np.asarray(history.get(column, []), float)
             if np.isfinite(losses).any():
                 line = {"color": colour, "dash": dash, "width": 2.5}
                 traces.append(_curve(prefix + rows, epochs, losses.tolist(), line))
@@ -40,12 +42,19 @@ def learning_curves(
                     best = int(np.nanargmin(losses))
                     traces.append(_star(epochs[best], float(losses[best]), colour))
     longest = max((max(trace["x"]) for trace in traces), default=1)
-    for name, level in (levels or {}).items():
-        line = {"color": palette.GREY, "dash": "dash", "width": 1.5}
-        label = {"mode": "lines+text", "text": ["", escape.plotly(name)], "showlegend": False}
-        flat = _curve(escape.plotly(name), [0, longest], [level, level], line)
-        traces.append(flat | label | {"textposition": "top left"})
-    return base.figure(traces, height=height, xaxis={"title": "Epoch"}, yaxis={"title": loss_name})
+    first = min((min(trace["x"]) for trace in traces), default=1)
+    traces += [level_line(name, level, first, longest) for name, level in (levels or {}).items()]
+    xaxis: dict[str, Any] = {"title": "Epoch"}
+    if log_epochs:
+        xaxis |= {"type": "log", "tickvals": [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000]}
+    return base.figure(traces, height=height, xaxis=xaxis, yaxis={"title": loss_name})
+
+
+def level_line(name: str, level: float, start: float, end: float) -> dict[str, Any]:
+    """A flat line to compare with. It is named in the legend, where no curve can cover it."""
+    line = {"color": palette.GREY, "dash": "dash", "width": 1.5}
+    flat = _curve(escape.plotly(name), [start, end], [level, level], line)
+    return flat | {"hovertemplate": f"{flat['name']}: %{{y:.4f}}<extra></extra>"}
 
 
 def _curve(name: str, x: list[float], y: list[float], line: dict[str, Any]) -> dict[str, Any]:
