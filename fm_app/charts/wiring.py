@@ -64,7 +64,7 @@ def wiring(
             return centres[a]
         inward = np.arctan2(*(centres.mean(axis=0) - centres[a])[::-1])
         turn = ((b - a) % count - count / 2) * (1.5 if count == 3 else 1.3)
-        return centres[a] + 0.62 * radius * np.array([np.cos(inward - turn), np.sin(inward - turn)])
+        return centres[a] + 0.62 * radius * np.array([np.cos(inward + turn), np.sin(inward + turn)])
 
     wires = [
         _points(
