@@ -1,0 +1,1 @@
+"""Questions whose numbers come from a seed, and challenges that are marked on held-out data."""
