@@ -4,6 +4,7 @@
 to the Streamlit widget. An option stands in the URL as its `str`, so keep options short and plain.
 """
 
+import inspect
 import json
 import math
 from collections.abc import Callable, Iterable
@@ -34,6 +35,12 @@ def _draw(widget: Callable[..., Any], key: str, value: T, domain: object, **keyw
     if name not in st.session_state or (st.session_state[name], domains[name]) != (value, domain):
         domains[name] = domain
         st.session_state[name] = value
+    # After two quick runs the browser can miss that assignment, and starts from the default.
+    takes = inspect.signature(widget).parameters
+    if "index" in takes and isinstance(domain, list):
+        keywords["index"] = [option for option, _ in domain].index(value)
+    else:
+        keywords["default" if "default" in takes else "value"] = value
     widget(key=name, on_change=lambda: state.update(**{key: st.session_state[name]}), **keywords)
     return value
 
