@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import streamlit as st
 from starlette.formparsers import MultiPartParser
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from fm_app import escape
 from fm_core.errors import DataError
@@ -33,16 +35,22 @@ def kept(slot: str) -> Upload | None:
 
 def uploader(label: str, slot: str, on_change: Callable[[], None] = lambda: None) -> Upload | None:
     """A file box whose file outlives a change of page, which Streamlit's own does not."""
-    widget = f"uploader:{slot}"
+    # Each file gets a new box, so that the browser cannot offer a removed file again.
+    count = st.session_state.get(f"uploads:{slot}", 0)
+    widget = f"uploader:{slot}:{count}"
 
     def keep(upload: Upload | None) -> None:
         st.session_state[f"upload:{slot}"] = upload
         on_change()
 
     def arrived() -> None:
-        if file := st.session_state[widget]:
+        if isinstance(file := st.session_state[widget], UploadedFile):
+            st.session_state[f"uploads:{slot}"] = count + 1
             content = file.getvalue()
             keep(Upload(file.name, content, hashlib.sha256(content).hexdigest()))
+            if context := get_script_run_ctx():  # or Streamlit's copy would outlive Remove
+                files: Any = context.uploaded_file_mgr
+                files.remove_file(context.session_id, file.file_id)
 
     upload = kept(slot)
     if upload is None:

@@ -2,7 +2,7 @@ import pandas as pd
 import streamlit as st
 
 from fm_app import controls, escape, lesson, uploads
-from fm_app.workbench import choices, files, results, runs
+from fm_app.workbench import choices, columns, downloads, files, results, runs
 from fm_core.errors import DataError
 from fm_core.workbench import interactions, leaderboard
 from fm_core.workbench.contest import Contest
@@ -32,59 +32,57 @@ try:
 except DataError as refusal:  # the columns stay on the page, since the remedy is often there
     right.error(escape.markdown(refusal), icon=":material/error:")
 
-lesson.section("What the models saw")
+lesson.section("What the models see")
 if recipe and recipe.models and isinstance(source.data, pd.DataFrame):
     rows, roles = st.columns([2, 3], gap="large")
     with rows:
-        results.preview(source)
+        columns.preview(source)
     with roles:
-        choices.edit_roles(source, recipe.choices["target"])
-        st.caption(
-            "Each column is a field. Its role says how a cell becomes features, and is a guess: "
-            "double-click to change it. Ids should be categories."
+        columns.edit_roles(source, recipe.choices["target"])
+else:
+    columns.preview(source)
+
+if recipe and contest:
+    if isinstance(contest, Contest):
+        lesson.section("What one model found")
+        name = results.choose_model(
+            contest.board, [n for n in recipe.models if n in contest.entries]
         )
-else:
-    results.preview(source)
-if recipe is None or contest is None:
-    lesson.stop()
+        pairs, curves = st.columns([3, 2], gap="large")
+        with pairs:
+            results.strongest_pairs(contest, name)
+        with curves:
+            results.curves(contest, name)
 
-if isinstance(contest, Contest):
-    lesson.section("What one model found")
-    name = results.choose_model(contest.board, [n for n in recipe.models if n in contest.entries])
-    pairs, curves = st.columns([3, 2], gap="large")
-    with pairs:
-        results.strongest_pairs(contest, name)
-    with curves:
-        results.curves(contest, name)
+        lesson.section("One prediction, term by term")
+        results.one_row(source, recipe, contest, name)
+    else:
+        lesson.section("One user's list")
+        name = results.choose_model(contest.board, list(contest.rankers))
+        results.one_list(source, contest, name)
 
-    lesson.section("One prediction, term by term")
-    results.one_row(source, recipe, contest, name)
-else:
-    lesson.section("One user's list")
-    name = results.choose_model(contest.board, list(contest.rankers))
-    results.one_list(source, contest, name)
+    lesson.section(f"Take {name} with you")
+    downloads.buttons(recipe, contest, name)
+    if source.tag == files.OWN and recipe.models:
+        if reason := uploads.why_unusable():
+            st.caption(escape.markdown(reason))
+        else:
+            st.markdown("Your data is now on the menu of two more pages:")
+            with st.container(horizontal=True):
+                controls.link("/hyperparameters")
+                controls.link("/latent-vectors")
 
-lesson.section("How sure is the ranking?")
+lesson.section("How sure is the leaderboard?")
 lesson.guess(
     "To halve the whiskers, how much more test data do you need?",
     ["Twice as much", "Four times as much", "Ten times as much"],
     "Four times as much",
     """A score is an average over n test cases, so its error shrinks like 1/√n. Try other seeds:
-    models whose gap could be luck change places.""",
+    models whose gap could be luck often change places.""",
 )
-results.all_scores(contest)
+if contest:
+    results.all_scores(contest)
 lesson.code(leaderboard.compare, interactions.strongest_interactions)
-
-lesson.section(f"Take {name} with you")
-results.downloads(recipe, contest, name)
-if source.tag == files.OWN and recipe.models:
-    if reason := uploads.why_unusable():
-        st.caption(escape.markdown(reason))
-    else:
-        st.markdown("Your data is now on the menu of two more pages:")
-        with st.container(horizontal=True):
-            controls.link("/hyperparameters")
-            controls.link("/latent-vectors")
 
 lesson.takeaway(
     "Beat the baseline first, then Linear, and believe only gaps that luck cannot explain."

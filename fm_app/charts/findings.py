@@ -1,6 +1,7 @@
 """What a run on the visitor's data found: who won, through which pairs, and why for one row."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -36,11 +37,9 @@ def leaderboard(board: pd.DataFrame, axis_title: str) -> base.Figure:
         traces.append(
             {
                 "type": "scatter",
-                "mode": "markers+text",
+                "mode": "markers",
                 "x": [scores[name]],
                 "y": [row],
-                "text": [rounded(scores[name], 3 if scores[name] < 1 else 4)],
-                "textposition": "top center",
                 "cliponaxis": False,
                 "marker": {
                     "color": colour,
@@ -58,10 +57,15 @@ def leaderboard(board: pd.DataFrame, axis_title: str) -> base.Figure:
     room = 0.1 * (high - low) or 0.1
     winner = {"type": "line", "x0": scores.iloc[0], "x1": scores.iloc[0], "layer": "below"}
     winner |= {"y0": 0, "y1": len(board) - 0.5}
+    numbers = [rounded(score, 4) for score in scores]
+    column = {"xref": "paper", "x": 1, "xanchor": "left", "showarrow": False}
+    column |= {"font": {"size": base.FONT_SIZE}}
     return base.figure(
         traces,
         height=70 + 54 * len(board),
         showlegend=False,
+        margin={"r": 12 + 8 * max(map(len, numbers))},
+        annotations=[column | {"y": row, "text": text} for row, text in enumerate(numbers)],
         shapes=[winner | {"line": {"color": palette.GREY, "dash": "dash", "width": 1.5}}],
         xaxis={"title": axis_title, "range": [low - room, high + room], "zeroline": False},
         yaxis=_rows([f"<b>{name}</b><br>{verdict}" for name, verdict in board["verdict"].items()]),
@@ -121,6 +125,7 @@ def explained_row(terms: RowTerms) -> base.Figure:
 def _term_label(names: Sequence[str]) -> str:
     def short(name: str) -> str:
         """The middle goes, since the value is at the end."""
+        name = re.sub(r"=([<≥])(-?\d[\d.-]*)$", r" \1 \2", name)  # age=<17 would read as ≤
         return name if len(name) <= _LONGEST_NAME else f"{name[:11]}…{name[-12:]}"
 
     return "<br>× ".join(escape.plotly(short(" ".join(name.split()))) for name in names)

@@ -59,7 +59,7 @@ def _example(name: str) -> pd.DataFrame:
 
 def _start_afresh() -> None:
     """A new file, or none: nothing of the old one stays."""
-    state.update(**{key: None for key in state.visit().settings.texts if key.startswith(OWN)})
+    state.update(**{key: None for key in state.visit().settings.texts if key.startswith(f"{OWN}.")})
     for name in ("answers", "upload:test"):
         st.session_state.pop(name, None)
     if job := st.session_state.get("jobs", {}).pop(JOB, None):
@@ -84,7 +84,7 @@ def _read(upload: uploads.Upload) -> Source:
         try:
             test_data = read(test, data, {k: v for k, v in options.items() if k != "sheet"})
         except DataError as refusal:
-            refusal.__notes__ = ["In the test file:"]
+            refusal.__notes__ = ["In the test file:"]  # its type stays, and with it the buttons
             raise
     digests = (upload.digest, test.digest) if test else (upload.digest,)
     grid = _grid_options(data, (upload, options)) if isinstance(data, pd.DataFrame) else None

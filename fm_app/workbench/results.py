@@ -1,28 +1,23 @@
 """The views of a finished run."""
 
-import io
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-import fm_core as fm
 from fm_app import controls, escape, lesson, uploads
 from fm_app.charts import findings
 from fm_app.charts.findings import rounded
 from fm_app.charts.learning_curves import LOSS_NAMES, learning_curves
 from fm_app.workbench import runs
+from fm_app.workbench.columns import PREVIEW_ROWS, counted
 from fm_app.workbench.files import Source
-from fm_core.workbench import exports
 from fm_core.workbench.contest import Contest, Entry
 from fm_core.workbench.interactions import row_terms
 from fm_core.workbench.leaderboard import BASELINE, BEHIND
 from fm_core.workbench.ranking import LIST_LENGTH, RankingContest, top_items
-from fm_core.workbench.recipe import Recipe, script
-
-PREVIEW_ROWS = 100
+from fm_core.workbench.recipe import Recipe
 
 
 def leaderboard(contest: Contest | RankingContest, finished: bool) -> None:
@@ -34,9 +29,11 @@ def leaderboard(contest: Contest | RankingContest, finished: bool) -> None:
         problem = contest.problem
         title = f"{LOSS_NAMES[problem.task]} (lower is better)"
         said = runs.verdict(contest.board, BASELINE, "test rows")
-        about = f"{len(problem.train.y):,} training and {len(problem.test.y):,} test rows."
+        about = f"{len(problem.train.y):,} training and {counted(len(problem.test.y), 'test row')}."
         if problem.test is problem.train:
             about = "Too few rows to hold any out, so these are scores on the training rows."
+        if problem.unlabelled is not None:
+            about += " The test file has no target, so it gets predictions to download, not scores."
         about += " Baseline always predicts the average."
     if finished:
         st.markdown(said)
@@ -63,31 +60,9 @@ def all_scores(contest: Contest | RankingContest) -> None:
         st.dataframe(shown)
 
 
-def preview(source: Source) -> None:
-    data = source.data
-    if isinstance(data, pd.DataFrame):
-        st.dataframe(data.head(PREVIEW_ROWS), hide_index=True, height=min(36 * len(data) + 38, 250))
-        st.caption(f"{len(data):,} rows and {data.shape[1]:,} columns.")
-        return
-    rows = [(data.y[i], data.X[i]) for i in range(min(5, len(data.y)))]
-    names = uploads.remembered("names", source.origin, lambda: data.feature_names)
-    lines = [
-        f"{y:g} "
-        + " ".join(f"{names[i]}:{v:g}" for i, v in zip(x.indices[:40], x.data, strict=False))
-        for y, x in rows
-    ]
-    st.code("\n".join(lines), language=None)
-    fields = "" if data.fields is None else f" in {data.fields.max() + 1:,} fields"
-    unseen = getattr(source.test_data, "n_unseen", 0)
-    st.caption(
-        f"{len(data.y):,} rows, with {data.X.shape[1]:,} features{fields}. "
-        + f"{unseen:,} test values are left out: training never saw their feature." * bool(unseen)
-    )
-
-
 def choose_model(board: pd.DataFrame, names: list[str]) -> str:
-    """At first, the best that has pairs to show."""
-    best = next((n for n in board.index if n in names and n not in ("Linear", "Popularity")), None)
+    """At first, the best that has vectors."""
+    best = next((name for name in board.index if name in names and "FM" in name), None)
     return controls.choice("Look inside", "inside", names, best, label_visibility="collapsed")
 
 
@@ -95,12 +70,12 @@ def strongest_pairs(contest: Contest, name: str) -> None:
     entry, board = contest.entries[name], contest.board
     st.markdown("**The strongest pairs**")
     if entry.interactions.empty:
-        st.info(f"{name} treats every pair here as the sum of its two features.")
+        st.info(f"None: to {name}, each pair here is worth the sum of its two features.")
         return
-    first, second = entry.interactions.iloc[0][["first", "second"]]
+    first, second, effect = entry.interactions.iloc[0][["first", "second", "effect"]]
     lesson.chart(
         findings.interactions(entry.interactions, "Extra score together"),
-        f"The strongest pair is {first} with {second}.",
+        f"The strongest pair is {first} with {second}, worth {rounded(effect, 2)} extra.",
         key="pairs",
     )
     unproven = "Linear" in board.index and board.at["Linear", "verdict"] != BEHIND
@@ -116,7 +91,8 @@ def curves(contest: Contest, name: str) -> None:
     model = contest.entries[name].model
     st.markdown("**How it learnt**")
     figure = learning_curves({name: model.history_}, LOSS_NAMES[contest.problem.task])
-    lesson.chart(figure, f"The loss of {name} in each epoch.", key="curves")
+    first, last = map(rounded, model.history_["train_loss"].iloc[[0, -1]])
+    lesson.chart(figure, f"The training loss of {name} goes from {first} to {last}.", key="curves")
     if model.solver == "gibbs":
         st.caption(
             "Each epoch draws another plausible FM, and the prediction is their average. So the "
@@ -124,8 +100,9 @@ def curves(contest: Contest, name: str) -> None:
         )
     elif "validation_loss" in model.history_:
         st.caption(
-            "Validation rows, set aside from the training rows, chose the penalty "
-            f"λ = {model.settings_.l2:g} and the starred epoch. The test rows chose nothing."
+            "An epoch is one pass over the rows. Validation rows, set aside from the training "
+            f"rows, chose the penalty λ = {model.settings_.l2:g} and the starred epoch. The test "
+            "rows chose nothing."
         )
     else:
         st.caption("There are too few rows to set any aside for choosing when to stop.")
@@ -148,34 +125,45 @@ def one_row(source: Source, recipe: Recipe, contest: Contest, name: str) -> None
             cells = test.X.iloc[position].astype(object).fillna("").map(str)
             st.dataframe(cells.rename("Value"), height=min(35 * len(cells) + 38, 320))
     with right:
-        lesson.chart(findings.explained_row(terms), "The row's score, term by term.", key="row")
+        said = f"The terms add up to a score of {rounded(terms.score)}."
+        for names, value in terms.largest[:1]:
+            said += f" The largest after the bias is {' with '.join(names)}, at {rounded(value)}."
+        lesson.chart(findings.explained_row(terms), said, key="row")
     parts = [rounded(terms.w0), rounded(terms.alone)]
     symbols = [r"w_0", r"\textstyle\sum_i w_i x_i"]
     if name != "Linear":
         parts.append(rounded(terms.pairs))
-        symbols.append(rf"\textstyle\sum_{{i<j}} {_PAIR_WEIGHTS[entry.model.kind]}\, x_i x_j")
+        symbols.append(rf"\textstyle\sum_{{i<j}} {_PAIR_WEIGHTS[entry.model.kind][0]}\, x_i x_j")
     numbers = " + ".join(parts).replace("+ −", "− ") + f" = {rounded(terms.score)}"
     with left:
         st.latex(
             rf"\begin{{aligned}} \hat y &= {' + '.join(symbols)} \\ "
             rf"&= {numbers.replace('−', '-').replace(',', '{,}')} \end{{aligned}}"
         )
-        st.caption(_from_score_to_prediction(entry.model))
+        st.caption(
+            f"ŷ is the score, w₀ the bias, xᵢ the value of feature i and wᵢ its weight. "
+            f"{_PAIR_WEIGHTS[entry.model.kind][1]} {_from_score_to_prediction(entry.model)}"
+        )
 
 
 _PAIR_WEIGHTS = {
-    "Poly2": "w_{ij}",
-    "FM": r"\langle v_i, v_j \rangle",
-    "FFM": r"\langle v_{i,f(j)}, v_{j,f(i)} \rangle",
+    "Linear": ("", ""),
+    "Poly2": ("w_{ij}", "Each pair has its own weight wᵢⱼ."),
+    "FM": (r"\langle v_i, v_j \rangle", "vᵢ is its vector."),
+    "FFM": (
+        r"\langle v_{i,f(j)}, v_{j,f(i)} \rangle",
+        "It has a vector v for each field f(j) it meets.",
+    ),
 }
 
 
 def _outcome(contest: Contest, entry: Entry, position: int) -> str:
     test = contest.problem.test
     actual, predicted = test.y[position], entry.predicted[position]
-    row = f"Row {test.numbers[position]:,} of the data"
+    row = f"Row {test.numbers[position]:,} of its file"
     if contest.problem.task == "classification":
-        return f"{row} gets a **{predicted:.0%}** chance of yes. It was **{'yes' if actual else 'no'}**."
+        truth = "yes" if actual else "no"
+        return f"{row} gets a **{predicted:.1%}** chance of yes. It was **{truth}**."
     return f"{row} gets the prediction **{rounded(predicted)}**. It was **{rounded(actual)}**."
 
 
@@ -203,44 +191,3 @@ def one_list(source: Source, contest: RankingContest, name: str) -> None:
         st.markdown(f"**{name} suggests**")
         suggested = top_items(ranker, likes, [user])[["item", "score"]]
         st.dataframe(suggested.astype({"item": str}).round(2), hide_index=True)
-
-
-def downloads(recipe: Recipe, contest: Contest | RankingContest, name: str) -> None:
-    """Each file is made when its button is pressed, in memory."""
-    files: dict[str, tuple[str, Callable[[], bytes | str]]] = {}
-    if isinstance(contest, RankingContest):
-        model: Any = contest.rankers[name]
-        files["Everyone's top ten"] = (
-            "top_ten.csv",
-            lambda: escape.csv(top_items(model, contest.likes)),
-        )
-    else:
-        model, problem = contest.entries[name].model, contest.problem
-        vectors = "Vectors" if model.kind in ("FM", "FFM") else "Weights"
-        files = {
-            "Predictions": (
-                "predictions.csv",
-                lambda: escape.csv(exports.prediction_table(model, problem)),
-            ),
-            vectors: ("vectors.csv", lambda: escape.csv(exports.vector_table(model, problem))),
-            "Rows for libFM and LIBFFM": (
-                "rows.zip",
-                lambda: exports.sparse_archive(model, problem),
-            ),
-        }
-    if name not in ("LightFM", "Popularity"):
-        files["Model"] = ("model.fmlab", lambda: _saved(model))
-    files["Script"] = ("repeat_run.py", lambda: script(recipe, contest))
-    with st.container(horizontal=True):
-        for label, (file_name, make) in files.items():
-            st.download_button(
-                label, make, file_name, on_click="ignore", icon=":material/download:"
-            )
-    with st.expander("The script that repeats this run", icon=":material/code:"):
-        st.code(script(recipe, contest))
-
-
-def _saved(model: Any) -> bytes:
-    file = io.BytesIO()
-    fm.save(model, file)
-    return file.getvalue()

@@ -10,7 +10,7 @@ from fm_app import background, escape, uploads
 from fm_app.charts.findings import rounded
 from fm_app.jobs import Job
 from fm_app.shared import shared
-from fm_app.workbench.choices import set_roles
+from fm_app.workbench.columns import set_roles
 from fm_app.workbench.files import JOB, OWN, Source
 from fm_core.workbench.contest import run_contest
 from fm_core.workbench.leaderboard import BEHIND, BEST, FEWEST_CASES_TO_JUDGE, TIED, UNSURE

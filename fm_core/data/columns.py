@@ -48,7 +48,7 @@ class Category:
         if isinstance(cells.dtype, pd.CategoricalDtype):
             distinct = cells.cat.categories
         else:
-            distinct = pd.factorize(cells, sort=types.is_numeric_dtype(cells))[1]
+            distinct = _factorize(cells, sort=types.is_numeric_dtype(cells))[1]
         by_label = {as_label(value): value for value in distinct.tolist()}
         return cls([v if type(v) in (bool, int, float) else text for text, v in by_label.items()])
 
@@ -60,7 +60,7 @@ class Category:
         """Each cell's position among the known values, or -1 if it is empty or unseen."""
         if "_positions" not in self.__dict__:  # built once, so one row costs one look-up
             self._positions = {label: position for position, label in enumerate(self.labels)}
-        codes, distinct = pd.factorize(cells)
+        codes, distinct = _factorize(cells)
         known = [self._positions.get(as_label(value), -1) for value in distinct.tolist()]
         return np.array([*known, -1], np.int32)[codes]
 
@@ -99,11 +99,21 @@ class MultiValued:
         return tuple(self.category.values[position] for position in active)
 
 
+def _factorize(cells: pd.Series, sort: bool = False) -> tuple[np.ndarray, pd.Index]:
+    try:
+        return pd.factorize(cells, sort=sort)
+    except TypeError as error:
+        raise DataError(
+            f"Column {cells.name!r} holds lists, and a list is not one category. Give it the role "
+            "'multi' or 'ignore'."
+        ) from error
+
+
 def _split_cells(cells: pd.Series) -> tuple[np.ndarray, pd.Series, int]:
     """Split each distinct cell once. The parts are indexed by their cell's code."""
     if cells.dtype == object:
         cells = cells.map(_hashable)
-    codes, distinct = pd.factorize(cells)
+    codes, distinct = _factorize(cells)
     split = [
         cell if isinstance(cell, tuple) else [p.strip() for p in as_label(cell).split(SEPARATOR)]
         for cell in distinct.tolist()
@@ -115,7 +125,7 @@ def _split_cells(cells: pd.Series) -> tuple[np.ndarray, pd.Series, int]:
 def _hashable(cell: Any) -> Any:
     if isinstance(cell, set | frozenset):  # a set's order changes from one run to the next
         return tuple(sorted(cell, key=str))
-    return tuple(cell) if types.is_list_like(cell) else cell
+    return tuple(map(_hashable, cell)) if types.is_list_like(cell) else cell
 
 
 @dataclass

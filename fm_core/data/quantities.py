@@ -19,6 +19,8 @@ _MOST_HOURS = 8_000 * 365 * 24
 def as_numbers(cells: pd.Series) -> np.ndarray:
     if types.is_timedelta64_dtype(cells):
         cells = cells.dt.total_seconds()
+    elif types.is_datetime64_any_dtype(cells):
+        return as_hours(cells) / 24
     numeric = cells if types.is_numeric_dtype(cells) else pd.to_numeric(cells, errors="coerce")
     numbers = numeric.to_numpy(float, na_value=np.nan)
     _refuse_unread(cells, np.isfinite(numbers), "a finite number")

@@ -45,7 +45,7 @@ def guess_role(column: pd.Series) -> Role:
     sample = values.iloc[:: len(values) // 1000 + 1]
     if sample.dtype == object and any(map(types.is_list_like, sample)):
         return "multi"
-    if sample.astype(str).str.contains(SEPARATOR, regex=False).mean() > 0.05:
+    if sum(SEPARATOR in str(cell) for cell in sample.tolist()) > 0.05 * len(sample):
         return "multi"
     return "ignore" if sample.is_unique and _never_repeats(values) else "category"
 

@@ -27,7 +27,8 @@ def prediction_table(model: Any, problem: Problem) -> pd.DataFrame:
     results = pd.DataFrame(added)
     if not isinstance(X, pd.DataFrame):
         return results
-    return results.join(X.reset_index(drop=True), rsuffix=" (in the file)")
+    clashes = {name: f"{name} (in the file)" for name in results}
+    return pd.concat([results, X.rename(columns=clashes).reset_index(drop=True)], axis=1)
 
 
 def vector_table(model: Any, problem: Problem) -> pd.DataFrame:
@@ -48,7 +49,7 @@ def vector_table(model: Any, problem: Problem) -> pd.DataFrame:
 
 def sparse_archive(model: Any, problem: Problem) -> bytes:
     """A zip of the encoded split, as libsvm text for libFM and libffm text for LIBFFM."""
-    fields = model.encoder_.fields_ if model.encoder_ else problem.sparse and problem.sparse.fields
+    fields = problem.sparse.fields if problem.sparse else model.encoder_.fields_
     forms = {"libsvm": None} | ({} if fields is None else {"libffm": fields})
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:

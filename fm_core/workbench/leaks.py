@@ -32,7 +32,7 @@ def find_leaks(problem: Problem) -> dict[str, float]:
 
 
 def _explained_by(column: pd.Series, y: np.ndarray) -> float:
-    groupings = [column.astype(str) if column.dtype == object else column]
+    groupings = [column.map(str) if column.dtype == object else column]
     if types.is_numeric_dtype(column) or types.is_datetime64_any_dtype(column):
         n_bins = min(_BINS, len(y) // 4)
         groupings.append(column.rank(method="min") * n_bins // (len(y) + 1))

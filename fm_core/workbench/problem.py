@@ -1,6 +1,7 @@
 """A user's data as training rows and test rows, with everything that a model needs to know."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +13,8 @@ import pyarrow.compute as pc
 from fm_core.data.columns import as_label
 from fm_core.data.datasets import Dataset, Task, held_out
 from fm_core.data.files import quoted
-from fm_core.data.roles import SEPARATOR, Role
+from fm_core.data.quantities import as_hours, as_numbers
+from fm_core.data.roles import SEPARATOR, Role, guess_role
 from fm_core.data.sparse_text import SparseData
 from fm_core.errors import DataError
 from fm_core.workbench.guessing import class_key, class_names, guess_positive
@@ -62,22 +64,35 @@ def make_problem(
     labels = target_of(data, target)
     rows = _labelled_rows(data, target, task, positive, labels)
     unlabelled = None
-    if isinstance(test_data, pd.DataFrame) and target not in test_data:
-        unlabelled, test_data = test_data, None
+    if isinstance(test_data, pd.DataFrame) and not has_target(test_data, target):
+        unlabelled, test_data = test_data.drop(columns=target, errors="ignore"), None
     if test_data is None:
         train, test = _split(rows, task, test_share, seed)
     else:
-        train, test = rows, _labelled_rows(test_data, target, task, positive, labels)
+        with in_test_file():
+            train, test = rows, _labelled_rows(test_data, target, task, positive, labels)
     if isinstance(data, SparseData):
         return Problem(task, train, test, sparse=data)
-    roles = {name: role for name, role in (roles or {}).items() if name != target}
-    for name in train.X:
-        if (
-            name not in (test.X if unlabelled is None else unlabelled)
-            and roles.get(name) != "ignore"
-        ):
-            raise DataError(f"The test file has no column {quoted(name)}. Add it, or leave it out.")
-    return Problem(task, train, test, dict(roles), unlabelled=unlabelled)
+    roles = {name: (roles or {}).get(name) or guess_role(train.X[name]) for name in train.X}
+    _check_cells(data, roles)
+    for other in (test_data, unlabelled):
+        if other is not None:
+            with in_test_file():
+                _check_cells(other, roles)
+    return Problem(task, train, test, roles, unlabelled=unlabelled)
+
+
+def has_target(data: pd.DataFrame | SparseData, target: str) -> bool:
+    return isinstance(data, SparseData) or (target in data and bool(data[target].notna().any()))
+
+
+@contextmanager
+def in_test_file() -> Iterator[None]:
+    """Say which of the two files a refusal is about."""
+    try:
+        yield
+    except DataError as refusal:
+        raise DataError(f"In the test file: {refusal}") from refusal
 
 
 def target_of(data: pd.DataFrame | SparseData, target: str = "label") -> pd.Series:
@@ -96,11 +111,26 @@ def as_dataset(
     roles: Mapping[str, Role],
     positive: Sequence[str] | None = None,
 ) -> Dataset:
-    """All the labelled rows as a table, the form in which the other lessons take data."""
+    """The labelled rows and the columns that have a role, as the other lessons take data."""
     rows = _labelled_rows(data, target, task, positive, target_of(data, target))
     table, roles = _as_table(data) if isinstance(data, SparseData) else (rows.X, roles)
-    kept = {column: role for column, role in roles.items() if role != "ignore" and column in table}
+    if not isinstance(data, SparseData):
+        _check_cells(data, roles)
+    kept: dict[str, Role] = {c: roles[c] for c in table if roles.get(c, "ignore") != "ignore"}
+    if not kept:
+        raise DataError("Every column is left out. Give at least one a role.")
     return Dataset(name, table[list(kept)].reset_index(drop=True), rows.y, task, kept)
+
+
+def _check_cells(table: pd.DataFrame, roles: Mapping[str, Role]) -> None:
+    """Before the split, so that a refusal counts rows as the file does."""
+    for name, role in roles.items():
+        if role != "ignore" and name not in table:
+            raise DataError(f"There is no column {quoted(name)}. Add it, or leave it out.")
+        if role in ("binned", "scaled", "number"):
+            as_numbers(table[name])
+        elif role == "date":
+            as_hours(table[name])
 
 
 def _labelled_rows(
@@ -146,7 +176,7 @@ def _yes_or_no(
     codes, values = pd.factorize(labels)
     if strangers := [value for value in values if class_key(value) not in seen]:
         raise DataError(
-            f"In the test file {name} holds {quoted(as_label(strangers[0]))}, but in training only "
+            f"{name} holds {quoted(as_label(strangers[0]))}, but in training only "
             f"{', '.join(map(quoted, classes))}. Spell it as in training."
         )
     return np.array([class_key(value) in yes for value in values], int)[codes]
@@ -155,12 +185,16 @@ def _yes_or_no(
 def _split(rows: Rows, task: Task, share: float, seed: int) -> tuple[Rows, Rows]:
     if len(rows.y) < FEWEST_ROWS_TO_SPLIT:
         return rows, rows
+    if not 0 < share < 1:
+        raise DataError(f"test_share is {share}. Give a share between 0 and 1, such as 0.2.")
     is_test = held_out(len(rows.y), share, seed)
+    if is_test.all() or not is_test.any():  # chance does this to a small file
+        is_test[seed % len(is_test)] ^= True
     if task == "classification":  # training needs a row of each class, however rare
         for members in (np.flatnonzero(rows.y == 0), np.flatnonzero(rows.y == 1)):
             is_test[members[0]] &= not is_test[members].all()
-    if is_test.all() or not is_test.any():
-        return rows, rows
+        if not is_test.any():  # the only row drawn was the last of its class
+            is_test[np.flatnonzero(rows.y == np.bincount(rows.y).argmax())[-1]] = True
     return rows.subset(np.flatnonzero(~is_test)), rows.subset(np.flatnonzero(is_test))
 
 

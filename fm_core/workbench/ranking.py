@@ -65,8 +65,8 @@ def make_likes(
         test = test[~pd.MultiIndex.from_frame(test).isin(pd.MultiIndex.from_frame(train))]
     if not (test["user"].isin(train["user"]) & test["item"].isin(train["item"])).any():
         raise DataError(
-            f"There are {len(train):,} likes to learn from, and no test like has a user and an item "
-            "that are among them. Add rows, or check the two columns and what counts as a like."
+            f"There are {len(train):,} likes to learn from, and no test like has its user and its "
+            "item among them. Add rows, or check the two columns and what counts as a like."
         )
     return Likes(train, test, known)
 

@@ -82,6 +82,7 @@ SAME_TABLE = {
     "separator after data only": CLEAN.replace("\n", ",\n").replace("stars,", "stars"),
     "separator after names only": CLEAN.replace("stars", "stars,"),
     "totals": CLEAN + "Total,,9.5\n",
+    "Markdown fence": f"```csv\n{CLEAN}```\n",
     "joined files": CLEAN.replace("bo", "who,film,stars\nbo"),
     "gzip": gzip.compress(CLEAN.encode()),
     "bzip2": bz2.compress(CLEAN.encode()),
@@ -152,6 +153,8 @@ def test_header_can_be_stated():
         ["NA", "None", "nan", "ann"],
         ["55414", "T8H1N", "94043"],
         ["1.2.3", "1.10.0"],
+        ["-1", "--2", "3-4"],
+        ["0x1F", "31"],
     ],
 )
 def test_ids_stay_as_typed(ids):
@@ -185,6 +188,7 @@ def test_a_missing_number_is_not_zero():
 def test_booleans_and_accents():
     assert column("TRUE", "false").tolist() == [True, False]
     assert column("Zoe\u0308", "Zoë").nunique() == 1
+    assert column("Ann\xa0Lee", "Ann Lee").nunique() == 1
 
 
 @pytest.mark.parametrize(
@@ -221,6 +225,7 @@ def test_a_value_with_two_readings_is_refused_and_each_choice_settles_it(text, v
 def test_one_column_settles_the_doubt_in_another():
     table = read("a;b;c;d\n4,5;1,234;25/12/2024;01/02/2024\n")
     assert (table["b"][0], table["d"][0].month) == (1.234, 2)
+    assert read("a;b\n4,5;12\n3;1.500\n")["b"].tolist() == [12, 1500]
 
 
 def test_a_firm_called_total_is_data():

@@ -45,6 +45,10 @@ def test_categories_read_back_as_they_went_in(rows):
         ("x", RNG.integers(-1, 2, N), "category"),
         ("x", RNG.integers(9 * 10**8, 15 * 10**8, N), "date"),
         ("when", pd.date_range("2020", periods=N, freq="h"), "date"),
+        ("order date", RNG.integers(45_000, 45_400, N), "date"),
+        ("day", [20240131, 20240201], "date"),
+        ("timestamp", RNG.uniform(9e8, 15e8, N), "date"),
+        ("pay per day", RNG.integers(30_000, 50_000, N), "binned"),
         ("row", np.arange(N), "ignore"),
         ("genres", ["Action|Comedy", "Drama"], "multi"),
         ("genres", [["Action", "Comedy"], []], "multi"),
@@ -99,8 +103,13 @@ def test_dates_become_a_few_features_however_they_are_stored():
     assert X.shape[1] < 80
     assert encoder.inverse_transform(X[1]).t[0][1:] == ("Jan", "Wed", "07h")
     seconds = moments.astype("int64")
-    for spelling in (seconds, seconds * 1000, moments.astype(str), moments.dt.tz_localize("UTC")):
+    serials = (moments - pd.Timestamp("1899-12-30")) / pd.Timedelta(days=1)
+    in_utc = moments.dt.tz_localize("UTC")
+    for spelling in (seconds, seconds * 1000, serials, moments.astype(str), in_utc):
         assert (encoder.transform(spelling.to_frame("t")) != X).nnz == 0
+    leap_day = encoder.transform(pd.DataFrame({"t": [20200229, None]}))
+    assert encoder.inverse_transform(leap_day).t[0][1:] == ("Feb", "Sat", "00h")
+    assert leap_day[1].nnz == 0
 
 
 @pytest.mark.parametrize(
