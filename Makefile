@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run notebooks test lint
 
 run: .venv/.run-ready
 	$(BIN)/python -m fm_app.launcher $(ARGS)
+
+notebooks: .venv/.notebooks-ready
+	PYTHONPATH="$(CURDIR)" $(BIN)/python -m jupyterlab notebooks $(ARGS)
 
 test: .venv/.test-ready
 	$(BIN)/python -m pytest -n 2 -rs $(ARGS)
@@ -19,6 +22,10 @@ $(BIN)/python:
 
 .venv/.run-ready: requirements.txt | $(BIN)/python
 	$(BIN)/python -m pip install -r requirements.txt
+	touch $@
+
+.venv/.notebooks-ready: requirements-notebooks.txt .venv/.run-ready
+	$(BIN)/python -m pip install -r requirements-notebooks.txt
 	touch $@
 
 .venv/.test-ready: requirements-dev.txt .venv/.run-ready
