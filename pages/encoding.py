@@ -6,7 +6,6 @@ import streamlit as st
 from fm_app import controls, escape, lesson
 from fm_app.charts import design_matrix as pictures
 from fm_app.charts import palette
-from fm_core.data.columns import one_hot
 from fm_core.data.papers import film_ratings
 from fm_core.lessons import design_matrix as maths
 
@@ -68,7 +67,7 @@ with right:
             f"$n = {widths} = {matrix.X.shape[1]}$ features, and is {(matrix.X == 0).mean():.0%} "
             "zeros. Each block of features is a **field**."
         )
-        if ratings.duplicated(["user", "film"]).any():
+        if len(set(zip(ratings["user"], ratings["film"], strict=True))) < len(ratings):
             st.caption("Somebody rated a film twice. That is simply two rows, each with its own y.")
 
 if "rated" in context and not ratings.empty:
@@ -176,7 +175,7 @@ decimals = len(str(size.n // size.m))  # enough never to round up to 100%
 with right:
     st.markdown(
         f"One row, wrapped to fit: $n$ = **{size.n:,}** features, of which $m$ = **{size.m:,}** "
-        f"are not zero. Its **sparsity** is $1 - m/n$ = **{size.sparsity:.{decimals - 1}%}**."
+        f"are not zero.  \nIts **sparsity** is $1 - m/n$ = **{size.sparsity:.{decimals - 1}%}**."
     )
     lesson.chart(
         pictures.folded_row(size),
@@ -188,5 +187,5 @@ lesson.prose("""
     (column, value) pairs, and the models of this course spend their time on those $m$ entries only.
 """)
 
-lesson.code(maths.encode_ratings, maths.films_before, one_hot)
+lesson.code(maths.switch_on, maths.encode_ratings, maths.films_before)
 lesson.takeaway("A rating is a sparse row and a target. Zero means absent, not disliked.")

@@ -32,7 +32,7 @@ with left:
             "Her arrow's length", "length", SHORTEST, LONGEST, 1.0, 0.1, format="%.1f"
         )
     model = first_look.hand_set_model({"Alice": first_look.from_polar(turn, length)})
-    predicted, known = first_look.predictions(model), first_look.known_ratings()
+    predicted, known = first_look.predictions(model), first_look.KNOWN
     answer, miss = plain(predicted[0, -1], 1), first_look.miss(predicted[0], known[0])
     lesson.chart(
         pictures.taste_plane(model.V),
@@ -71,8 +71,9 @@ st.markdown(
 st.caption(
     "The ground shows what Alice would give a film whose arrow ended there; click it to move her. "
     r"A prediction $\hat y$ is a constant $w_0$ plus the dot product of two arrows, or vectors, "
-    r"$\mathbf v$. **These arrows are set by hand**, to fit the seven ratings of Rendle's paper "
-    "(2010). Training finds its own, and with so few ratings it may disagree."
+    r"$\mathbf v$, so it can stray outside 1 to 5. **These arrows are set by hand**, to fit the "
+    "seven ratings of Rendle's paper (2010). "
+    "Training finds its own, and with so few ratings it may disagree."
 )
 
 lesson.section("The route")

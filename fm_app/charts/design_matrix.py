@@ -8,7 +8,7 @@ import pandas as pd
 
 from fm_app.charts import base, palette
 from fm_app.charts.field_table import Block, Cell, Row, field_table
-from fm_core.lessons.design_matrix import DesignMatrix, RowSize
+from fm_core.lessons.design_matrix import DesignMatrix, RowSize, film_means
 
 TITLES = {
     "user": "User",
@@ -32,7 +32,7 @@ def _short(value: float) -> str:
 
 def matrix_table(matrix: DesignMatrix, ratings: pd.DataFrame) -> str:
     blocks = [
-        Block(TITLES[field], ["month"] if field == "time" else features, POSITIONS[field])
+        Block(TITLES[field], features, POSITIONS[field])
         for field, features in matrix.blocks.items()
     ]
     rows = []
@@ -54,7 +54,7 @@ def grid_table(grid: pd.DataFrame, zero_filled: bool) -> str:
         Row(user, [gap if math.isnan(stars) else Cell(_short(stars), "on") for stars in row])
         for user, row in zip(grid.index, grid.to_numpy(), strict=True)
     ]
-    means = (grid.fillna(0) if zero_filled else grid).mean()
+    means = film_means(grid, zero_filled)
     rows.append(Row("Mean", [Cell(f"{mean:.1f}") for mean in means], apart=True))
     alt = "Each user's rating of each film, and each film's mean."
     return field_table([Block("Rating", list(grid), None)], rows, alt, upright=grid.shape[1] > 5)

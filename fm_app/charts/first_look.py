@@ -1,5 +1,7 @@
 """The two pictures of the home page."""
 
+from typing import Any
+
 import numpy as np
 
 from fm_app.charts import base, palette
@@ -10,8 +12,10 @@ from fm_core.data.papers import FILMS
 from fm_core.lessons import first_look
 from fm_core.lessons.first_look import USERS
 
-HEIGHT = 390
+HEIGHT = 400
 REACH = 2.6
+# A see-through marker keeps its text clear of an arrowhead or an edge.
+_CLEAR_OF_MARKERS = {"mode": "markers+text", "marker": {"color": palette.CLEAR, "size": 8}}
 
 
 def taste_plane(vectors: np.ndarray) -> base.Figure:
@@ -52,32 +56,29 @@ def taste_plane(vectors: np.ndarray) -> base.Figure:
         [f"<b>{USERS[0]}</b>", *USERS[1:], *FILMS],
         [0] * len(USERS) + [1] * len(FILMS),
         reach=REACH,
-        behind=[stars, targets],
+        behind=[stars, targets, _star_labels(vectors[0])],
         height=HEIGHT,
         xaxis=bare,
         yaxis=bare,
-        margin={"t": 2, "b": 2, "l": 2, "r": 2},
-        annotations=_star_labels(vectors[0]),
+        margin={"t": 22, "b": 22, "l": 30, "r": 30},
     )
-    # See-through markers keep the names clear of the arrowheads.
-    figure["data"][-1] |= {"mode": "markers+text", "marker": {"color": palette.CLEAR, "size": 8}}
+    figure["data"][-1] |= _CLEAR_OF_MARKERS
     return figure
 
 
-def _star_labels(alice: np.ndarray) -> list[dict]:
-    """Each dotted line's stars, at the end where it leaves the picture."""
+def _star_labels(alice: np.ndarray) -> dict[str, Any]:
+    """Each dotted line's stars, just outside the point where it enters the picture."""
     length = np.hypot(*alice)
-    along = np.array([alice[1], -alice[0]]) / length
-    labels = []
+    along = np.linspace(-2 * REACH, 2 * REACH, 1000)[:, None] * [alice[1], -alice[0]] / length
+    labels: dict[str, list[Any]] = {"x": [], "y": [], "text": [], "textposition": []}
     for stars in range(1, 6):
-        foot = alice * (stars - first_look.MIDDLE) / length**2
-        line = foot + np.linspace(-2 * REACH, 2 * REACH, 200)[:, None] * along
-        inside = line[np.abs(line).max(axis=1) < REACH - 0.22]
-        if len(inside):
-            x, y = inside[0].round(2).tolist()
-            font = {"size": base.FONT_SIZE - 1}
-            labels.append({"x": x, "y": y, "text": f"{stars}★", "showarrow": False, "font": font})
-    return labels
+        line = along + alice * (stars - first_look.MIDDLE) / length**2
+        for x, y in line[np.abs(line).max(axis=1) < REACH][:1].tolist():
+            across = "middle left" if x < 0 else "middle right"
+            side = across if abs(x) > abs(y) else "bottom center" if y < 0 else "top center"
+            for values, value in zip(labels.values(), (x, y, f"{stars}★", side), strict=True):
+                values.append(value)
+    return labels | _CLEAR_OF_MARKERS | {"cliponaxis": False, "hoverinfo": "skip"}
 
 
 def filled_table(predicted: np.ndarray, known: np.ndarray) -> base.Figure:

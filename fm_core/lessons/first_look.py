@@ -6,6 +6,7 @@ Nothing here is trained, so the page opens without the compiler.
 import numpy as np
 
 from fm_core.data.papers import FILMS, film_ratings
+from fm_core.lessons.design_matrix import rating_grid
 from fm_core.models.definitions import FM
 
 USERS = ["Alice", "Bob", "Charlie"]
@@ -22,12 +23,8 @@ HAND_SET = {
     "Star Wars": (1.0, -2.0),
     "Star Trek": (2.0, -1.2),
 }
-
-
-def known_ratings() -> np.ndarray:
-    """Users × films, NaN where there is no rating."""
-    table = film_ratings().pivot(index="user", columns="film", values="rating")
-    return table.loc[USERS, FILMS].to_numpy()
+# Users × films, NaN where there is no rating.
+KNOWN = rating_grid(film_ratings()).to_numpy()
 
 
 def from_polar(degrees: float, length: float) -> tuple[float, float]:

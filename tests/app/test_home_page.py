@@ -29,7 +29,7 @@ def test_it_opens_without_the_compiler_or_scikit_learn():
 
 def test_the_hand_set_arrows_fit_and_turning_alice_changes_her_row_alone():
     app = open_page("/")
-    before, known = np.array(figures(app)[1].data[0].z), first_look.known_ratings()
+    before, known = np.array(figures(app)[1].data[0].z), first_look.KNOWN
     rated = ~np.isnan(known)
     assert rated.sum() == 7
     np.testing.assert_allclose(before[rated], known[rated], atol=1e-9)

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from fm_core.data.encoding import TableEncoder
 from fm_core.data.papers import film_ratings
 from fm_core.lessons import design_matrix as maths
 
@@ -26,6 +27,13 @@ def test_the_papers_matrix():
     np.testing.assert_allclose(matrix.X, expected, rtol=1e-6)
     assert matrix.y.tolist() == [5, 3, 1, 4, 5, 1, 5]
     assert matrix.leaks.sum(axis=1).tolist() == [3, 2, 1, 2, 1, 2, 1]
+
+
+def test_the_library_encodes_the_same_rows():
+    ratings = film_ratings()
+    encoder = TableEncoder({"user": "category", "film": "category", "time": "number"})
+    expected = encoder.fit_transform(ratings.drop(columns="rating")).toarray()
+    np.testing.assert_array_equal(maths.encode_ratings(ratings, ["time"]).X, expected)
 
 
 def test_the_one_hot_example():
@@ -56,7 +64,7 @@ def test_any_table_encodes_as_written_out_by_hand(rows, past_only):
         expected = {("user", user): 1, ("film", film): 1}
         expected |= {("rated", name): 1 / len(rated) for name in rated}
         expected |= {("last", name): 1 for name in past[-1:]}
-        expected |= {} if np.isnan(time) else {("time", ""): time}
+        expected |= {} if np.isnan(time) else {("time", "month"): time}
         assert {names[i]: x[i] for i in np.flatnonzero(x)} == pytest.approx(expected)
         assert {names[i][1] for i in np.flatnonzero(leaks)} == rated - set(past)
 
