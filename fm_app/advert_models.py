@@ -1,5 +1,7 @@
 """The FM and FFM of the field-aware lesson: trained once for all visitors, and written out."""
 
+from itertools import product
+
 import numpy as np
 
 from fm_app import escape
@@ -9,12 +11,18 @@ from fm_core.lessons.adverts import AdvertLog, Fit, click_chance, pairs_in, slot
 from fm_core.models.definitions import FFM, FM
 from fm_core.models.model import Kind
 
-K_VALUES = (1, 2, 3, 4, 6)
+KINDS: tuple[Kind, ...] = ("FM", "FFM")
+FIELD_COUNTS, K_VALUES = (2, 3, 4, 5), (1, 2, 3, 4, 6)
 
 
 @shared(max_entries=64)
 def fitted(log: AdvertLog, kind: Kind, k: int) -> Fit:
     return log.fit(kind, k)
+
+
+def warm_up() -> None:
+    for n_fields, kind, k in product(FIELD_COUNTS, KINDS, K_VALUES):
+        fitted(AdvertLog(n_fields), kind, k)
 
 
 def _name(log: AdvertLog, i: int) -> str:

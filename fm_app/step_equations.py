@@ -7,10 +7,17 @@ from fm_app.charts import palette
 from fm_app.charts.waterfall import plain
 from fm_app.shared import shared
 from fm_core.lessons import starts
-from fm_core.lessons.one_step import FEATURES, FIELD_OF, Step, row
+from fm_core.lessons.one_step import FEATURES, FIELD_OF, Example, Step, row
 
 run_on_ratings = shared(max_entries=16)(starts.run_on_ratings)
 beside_logistic_regression = shared(max_entries=1)(starts.beside_logistic_regression)
+
+
+def warm_up() -> None:
+    """Train what the page shows first, and compile the losses for use from Python."""
+    beside_logistic_regression()
+    for loss in ("squared", "pairwise"):
+        Example(loss, 0, 0).loss_and_error(0.0)
 
 
 def _number(value: float) -> str:

@@ -169,6 +169,13 @@ if real in done:
 else:
     left.caption("No result yet. The progress is shown under the map.")
 
+lesson.prose(
+    """
+    For comparison, the FFM paper (Juan, Zhuang, Chin and Lin, 2016) found FFM ahead on large,
+    sparse, categorical data, and no clear gain on two small dense tables or on numeric fields.
+    """
+)
+
 lesson.section("The rules")
 left, right = st.columns(2, gap="medium")
 with left:
@@ -189,7 +196,10 @@ with left:
         | FFM | $\langle \mathbf v_{{i,f(j)}}, \mathbf v_{{j,f(i)}} \rangle$ | {counts["FFM"]:,} |
         """
     )
-    st.caption(f"For all pairs in the framed cell, with $k={SIMPLE}$ factors in a vector.")
+    st.caption(
+        rf"For all pairs in the framed cell. A vector $\mathbf v$ has $k={SIMPLE}$ factors here, "
+        "and $f(i)$ is the field of feature $i$. An FFM's unused own-field vectors are left out."
+    )
 with right:
     lesson.prose(
         f"""
@@ -201,7 +211,7 @@ with right:
         5. A model ties with the leader if its gap is inside the 95% interval, or under
            {contest.NEGLIGIBLE:.1%} of the error.
 
-        A wider search could change a close result.
+        A wider search, or another solver, could change a close result.
         """
     )
 

@@ -2,14 +2,12 @@ import numpy as np
 import streamlit as st
 
 from fm_app import advert_models, controls, lesson, state
+from fm_app.advert_models import FIELD_COUNTS, KINDS
 from fm_app.charts import palette
 from fm_app.charts.field_awareness import model_curves, side_effects
 from fm_app.charts.wiring import vector_table, wiring
 from fm_core.lessons import adverts
 from fm_core.models.definitions import FFM, FM, Linear
-from fm_core.models.model import Kind
-
-KINDS: tuple[Kind, ...] = ("FM", "FFM")
 
 lesson.question(
     "A **field** is a column of the original table, and each feature belongs to one. "
@@ -17,7 +15,7 @@ lesson.question(
 )
 
 with st.container(horizontal=True):
-    log = adverts.AdvertLog(controls.choice("Fields, f", "f", [2, 3, 4, 5], 3))
+    log = adverts.AdvertLog(controls.choice("Fields, f", "f", FIELD_COUNTS, 3))
     row = [
         controls.choice(
             palette.in_markdown(f"{field} ({field[0]})", palette.field_colour(position)),
@@ -66,9 +64,10 @@ for column, (kind, model) in zip(st.columns(2), models.items(), strict=True):
         st.latex(advert_models.equation(log, model, x, (i, j)))
 
 st.caption(
-    r"$\hat y$ is the log-odds of a click, and the sigmoid $\sigma$ turns it into a chance. "
-    "Both models were trained with $k=2$ factors on a made-up log, in which this row's click rate "
-    f"is {log.click_rate(x):.0%}. Every active $x_i$ is 1, so it is left out."
+    r"$w_0$ is the bias, $w$ a feature's own weight and $\mathbf v$ a vector of $k=2$ factors. "
+    r"The sigmoid $\sigma$ turns the score $\hat y$ into a chance. Each active feature has the "
+    "value $x_i=1$, so that is left out. Both models were trained on a made-up advertising log, "
+    f"in which this row's click rate is {log.click_rate(x):.0%}."
 )
 
 lesson.section("Look up by the other's field")
@@ -81,6 +80,7 @@ with left:
         ),
         f"All vectors of both models. For {names[chosen]}, FFM takes {row[a]}'s vector for "
         f"{log.fields[b]} and {row[b]}'s vector for {log.fields[a]}.",
+        key="vectors",
     )
     st.caption(
         "Each cell is one vector. Tinted: used by this row. Framed: the lit pair. "
@@ -110,13 +110,18 @@ if lesson.guess(
     controls.preset("Set two fields, then look at the top", {"f": 2}, reset=False)
 
 lesson.section("One vector has to please every field")
-lesson.prose(
-    """
-    In this log ESPN goes well with Nike, and ESPN with Male. Yet Nike goes badly with Male: its
-    advert is for women's running shoes. Each pair of fields has a reason of its own, and an FM
-    must fit all those reasons into one vector.
-    """
-)
+if log.n_fields == 2:
+    lesson.prose(
+        "With two fields there is only one to please, so the two models agree. Add a third."
+    )
+else:
+    lesson.prose(
+        """
+        In this log ESPN goes well with Nike, and ESPN with Male. Yet Nike goes badly with Male:
+        its advert is for women's running shoes. We gave each pair of fields one reason of its own,
+        which suits an FFM. An FM must fit all those reasons into one vector.
+        """
+    )
 left, right = st.columns(2, gap="medium")
 with left:
     amount = controls.slider(
@@ -137,6 +142,7 @@ with left:
             reach=max(1, float(np.abs(list(changes.values())).max())),
         ),
         spill,
+        key="spill",
     )
     st.markdown(spill)
 with right:
@@ -161,13 +167,14 @@ with right:
             yaxis={"title": "Miss, in points"},
         ),
         fit,
+        key="fit",
     )
     st.markdown(fit)
 lesson.prose(
     """
-    So an FM is not stuck: given more factors, it can set some aside for each reason. An FFM is
-    told where the walls are, and needs a smaller $k$. But the walls also keep evidence out: what
-    ESPN learns from advertisers tells it nothing about genders.
+    An FM is not stuck: given more factors, it can set some aside for each reason. An FFM is told
+    where the walls between reasons are, so with three fields or more it needs a smaller $k$. But
+    walls also keep evidence out: ESPN's vector for advertisers tells it nothing about genders.
     """
 )
 controls.link("/compare", "See when that sharing makes FM the winner")
@@ -178,7 +185,7 @@ with left:
     n = controls.steps(
         "Features, n", "n", [10**power for power in range(2, 8)], 10**6, format_func="{:,}".format
     )
-    f = controls.slider("Fields, f, each with one non-zero in a row", "width", 2, 40, 20)
+    f = controls.slider("Fields, f, and so non-zeros in a row, m", "width", 2, 40, 20)
     factors = controls.steps("Factors, k", "factors", [1, 2, 4, 8, 16, 32, 64], 4)
     cost = adverts.costs(n, f, factors)
     st.markdown(
@@ -203,6 +210,7 @@ with right:
         ),
         f"FM's work grows in a line and FFM's as a square. With {f} non-zeros, FM reads "
         f"{cost['FM'].read:,} numbers and FFM {cost['FFM'].read:,}.",
+        key="cost",
     )
     lesson.prose(
         """
@@ -220,21 +228,23 @@ with left:
     )
 with right:
     st.latex(
-        r"\begin{aligned}\hat y = {}& \langle \mathbf v_{u,\text T}, \mathbf v_{t,\text U} \rangle"
-        r" + \langle \mathbf v_{i,\text T}, \mathbf v_{t,\text I} \rangle \\"
-        r"&+ \langle \mathbf v_{u,\text I}, \mathbf v_{i,\text U} \rangle\end{aligned}"
+        r"\begin{aligned}\hat y = {}"
+        r"& \langle \mathbf v_\text{user,T}, \mathbf v_\text{tag,U} \rangle \\"
+        r"+\, & \langle \mathbf v_\text{item,T}, \mathbf v_\text{tag,I} \rangle \\"
+        r"+\, & \langle \mathbf v_\text{user,I}, \mathbf v_\text{item,U} \rangle\end{aligned}"
     )
     lesson.prose(
         """
-        Which tag $t$ will user $u$ put on item $i$? Pairwise interaction tensor factorization
+        Which tag will a user put on an item? Pairwise interaction tensor factorization
         (Rendle and Schmidt-Thieme, 2010) gave a tag one vector for users and another for items.
         The last term is the same for every tag, so it drops out when tags are ranked. FFM (Juan,
-        Zhuang, Chin and Lin, 2016) is this wiring for any number of fields.
+        Zhuang, Chin and Lin, 2016) is this wiring for any number of fields. Their LIBFFM
+        has no bias or linear weights; ours has both.
         """
     )
 
 lesson.code(FM, FFM, Linear.terms)
 lesson.takeaway(
-    "An FFM gives each feature one vector for each field it meets, so one pair of fields cannot "
-    "disturb another. It pays with $f$ times the vectors and a visit to every pair."
+    "An FFM gives each feature one vector for each field it meets, so each pair of fields can "
+    "match for its own reasons. It pays with $f$ times the vectors and a visit to every pair."
 )

@@ -18,9 +18,9 @@ lesson.question(
 )
 
 
-def feature(label: str, key: str, names: list[str]) -> int:
+def feature(label: str, key: str, names: list[str], default: str | None = None) -> int:
     label = palette.in_markdown(label, palette.field_colour(int(names[0] in FILMS)))
-    return FEATURES.index(controls.choice(label, key, names, style="select", width=140))
+    return FEATURES.index(controls.choice(label, key, names, default, style="select", width=140))
 
 
 with st.container(horizontal=True):
@@ -34,7 +34,8 @@ with st.container(horizontal=True):
         liked = controls.choice("Liked, y", "liked", [0, 1], 1)
         example = one_step.Example(loss, user, film, liked)
     else:
-        rival = feature("Rival film", "rival", [name for name in FILMS if name != FEATURES[film]])
+        others = [name for name in FILMS if name != FEATURES[film]]
+        rival = feature("Rival film", "rival", others, "Star Trek")
         example = one_step.Example(loss, user, film, rival=rival)
 
 knobs, left, right = st.columns([2, 4, 4], gap="medium")
@@ -65,7 +66,7 @@ with left:
         f"{descent.pair_text(step.after.V[user])}. Only {', '.join(names)} can move.",
         key="vectors",
     )
-    st.caption("Dotted: before. Solid: after. Violet: the move. Grey: not in this example.")
+    st.caption("Dotted: before. Solid: after. Grey: not in this example.")
 with right:
     st.markdown(f"**The loss goes from {old_loss} to {new_loss}**")
     lesson.chart(
@@ -97,7 +98,7 @@ with second:
     st.latex(step_equations.error(step))
 third, fourth = st.columns(2, gap="medium")
 with third:
-    st.markdown(rf"**3. Find the gradient** $\mathbf g$. {names[0]}'s comes from the *other* side.")
+    st.markdown(rf"**3. Find the gradient** $\mathbf g$: the slope of $L$ in {names[0]}'s vector.")
     st.latex(step_equations.gradient(step))
 with fourth:
     st.markdown(r"**4. Step against it,** by the learning rate $\eta$.")
@@ -115,9 +116,9 @@ left.latex(
 with right:
     lesson.prose(
         r"""
-        Each gradient is $e$ times one of these. Feature $i$'s has its value $x_i$ as a factor,
-        so where $x_i = 0$ there is nothing to compute. A step costs the same with seven features
-        or seven million. The penalty $\lambda$, too, is applied to the active features only.
+        Each gradient is $e$ times one of these. That of feature $i$ has its value $x_i$ in front,
+        so where $x_i = 0$ there is nothing to compute. A step takes the same work with seven
+        features or seven million. The penalty $\lambda$, too, reaches only the active features.
         """
     )
 
@@ -127,10 +128,10 @@ lesson.guess(
     ["Learn as usual", "Learn, but slowly", "Never move"],
     "Never move",
     "A vector's gradient is made of the *other* vectors in the row. They are all zero, so the "
-    "step is zero, and so is the next. The FM stays a linear model. Try a size of 0 below.",
+    "step is zero, and so is the next. The FM stays a linear model. Try a start of 0 below.",
 )
 
-lesson.section("Vectors need a nudge")
+lesson.section("Where should the vectors start?")
 left, right = st.columns([2, 3], gap="medium")
 with left:
     scale = controls.steps(
@@ -168,7 +169,7 @@ stories = {
     "pairwise": (
         r"e = \sigma(d) - 1",
         "For ranking, when all you have is likes (BPR; Rendle and others, 2009). A liked film "
-        "should lead a rival. $w_0$ and the user's weight cancel in the lead $d$, so they stay put.",
+        "should lead a rival. $w_0$ and the user's weight cancel in the lead $d$, and stay put.",
     ),
 }
 for column, (name, (error, story)) in zip(st.columns(3, border=True), stories.items(), strict=True):

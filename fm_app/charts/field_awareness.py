@@ -60,7 +60,9 @@ def model_curves(
 ) -> base.Figure:
     """A line for each model, with its note beside the point at position `marked`."""
     top = max(curves, key=lambda model: curves[model][marked])
-    side = "left" if marked > len(x) / 2 else "right"
+    # A note goes on the side where its line is lower, unless that is off the chart.
+    rising = curves[top][-1] > curves[top][0]
+    side = "left" if marked > len(x) * (0.2 if rising else 0.7) else "right"
     traces = [
         {
             "type": "scatter",

@@ -9,7 +9,6 @@ from fm_app.charts import base, palette
 from fm_app.charts.waterfall import plain, signed
 
 Pair = tuple[int, int]
-_SOCKET_TEXT = {"color": "white", "size": 17, "weight": 700}
 
 
 def _corners(count: int) -> np.ndarray:
@@ -17,7 +16,7 @@ def _corners(count: int) -> np.ndarray:
     places = {
         2: [(-1.0, 0), (1.0, 0)],
         3: [(0, 0.72), (-1.08, -0.7), (1.08, -0.7)],
-        4: [(-1.0, 0.7), (-1.0, -0.7), (1.0, -0.7), (1.0, 0.7)],
+        4: [(-0.95, 0.76), (-0.95, -0.76), (0.95, -0.76), (0.95, 0.76)],
         5: [(0, 0.8), (-1.16, 0.27), (-0.68, -0.78), (0.68, -0.78), (1.16, 0.27)],
     }
     return np.array(places[count])
@@ -33,11 +32,12 @@ def _sockets(
 ) -> dict[str, Any]:
     marker = {
         "color": colours,
-        "size": [size + 8 * on for on in lit],
+        "size": [size + 5 * on for on in lit],
         "opacity": 1,
         "line": {"color": palette.VIOLET, "width": [4 * on for on in lit]},
     }
-    return _points(places, "markers+text", marker=marker, text=text, textfont=_SOCKET_TEXT)
+    font = {"color": "white", "size": 17 if size > 24 else base.FONT_SIZE, "weight": 700}
+    return _points(places, "markers+text", marker=marker, text=text, textfont=font)
 
 
 def wiring(
@@ -49,22 +49,19 @@ def wiring(
     weights: Mapping[Pair, float] | None = None,
     height: int = 290,
 ) -> base.Figure:
-    """A ring for each feature, a dot in it for each of its vectors, and a wire for each pair.
+    """A ring for each feature, a dot for each of its vectors, and a wire for each pair.
 
     Feature a is from field a, whose initial is `letters[a]`. A click on a wire's middle gives
     its pair as `customdata`.
     """
     count, centres = len(names), _corners(len(names))
-    radius, size = (0.4, 28) if count < 4 else (0.38, 24) if count == 4 else (0.36, 19)
+    radius, size = (0.38, 28) if count < 4 else (0.4, 21)
     pairs = [(a, b) for a in range(count) for b in range(a + 1, count)]
 
     def socket(a: int, b: int) -> np.ndarray:
-        """An FFM's dots fan out round the ring, each on the side of the feature that it meets."""
-        if not field_aware or count == 2:
-            return centres[a]
-        inward = np.arctan2(*(centres.mean(axis=0) - centres[a])[::-1])
-        turn = ((b - a) % count - count / 2) * (1.5 if count == 3 else 1.3)
-        return centres[a] + 0.62 * radius * np.array([np.cos(inward + turn), np.sin(inward + turn)])
+        """An FFM's dots sit on the rim, each facing the feature that it meets."""
+        towards = centres[b] - centres[a]
+        return centres[a] + (radius * towards / np.linalg.norm(towards) if field_aware else 0)
 
     wires = [
         _points(
@@ -93,7 +90,7 @@ def wiring(
     tags = [
         _tag(middle, signed(weights[pair]), pair == lit)
         for pair, middle in zip(pairs, middles, strict=True)
-        if weights and (count < 4 or pair == lit)
+        if weights and (count < 4 or (count == 4 and pair == lit))
     ]
     ends = [(a, b) for a in range(count) for b in range(count) if a != b]
     if not field_aware:

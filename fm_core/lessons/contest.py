@@ -21,6 +21,7 @@ from fm_core.workbench.problem import make_problem
 # Learning rate and L2 penalty, from bold to cautious. The sparsest data needs the short steps.
 RATES_AND_L2 = ((0.2, 0.003), (0.2, 0.02), (0.2, 0.06), (0.2, 0.2), (0.04, 0.06))
 K_VALUES = (2, 8)
+MANY_ROWS = 10_000  # from here on an epoch has so many steps that they can be half as long
 MOST_EPOCHS, PATIENCE, START_SCALE = 40, 3, 0.07
 N_FIELDS, NOISE = 4, 0.5
 N_TRAINING_ROWS, N_VALIDATION_ROWS, N_TEST_ROWS = 1000, 400, 2000
@@ -44,7 +45,8 @@ def tuned(kind: Kind, split: Split, seed: int, on_epoch: OnEpoch = None) -> Trai
         return train(trainer, MOST_EPOCHS, split.validation, PATIENCE, on_epoch)
 
     sizes = K_VALUES if kind in ("FM", "FFM") else [0]
-    runs = (run(k, rate, l2) for k in sizes for rate, l2 in RATES_AND_L2)
+    pace = 1.0 if len(split.train.y) < MANY_ROWS else 0.5
+    runs = (run(k, pace * rate, l2) for k in sizes for rate, l2 in RATES_AND_L2)
     return min(runs, key=lambda run: run.best_loss).trainer
 
 

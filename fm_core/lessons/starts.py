@@ -13,7 +13,7 @@ from fm_core.models.model import Kind
 from fm_core.models.stopping import train
 from fm_core.models.trainer import Examples, Settings, Trainer
 
-N_EPOCHS = 80
+N_EPOCHS = 240
 
 
 class Run(NamedTuple):
