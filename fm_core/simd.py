@@ -8,6 +8,7 @@ numba's cache does not notice an edit to this file: delete the `__pycache__` fol
 """
 
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 from llvmlite import ir
@@ -16,7 +17,7 @@ from numba.core import cgutils
 
 intrinsic: Any = extending.intrinsic  # callers leave out each function's first argument
 FLOAT, INT = ir.FloatType(), ir.IntType(32)
-WIDE, NARROW = 8, 4
+WIDTHS = (16, 8, 4, 1)  # a processor with narrower registers uses several
 FUSE = ("contract", "reassoc")
 
 
@@ -44,14 +45,26 @@ class _Lanes:
 
 
 def _sweep(builder: Any, size: Any, emit: Callable[[_Lanes], None]) -> None:
-    """Cover `size` numbers in wide steps, then one narrow step, then one by one."""
-    wide_end, narrow_end = (builder.and_(size, size.type(-width)) for width in (WIDE, NARROW))
-    with cgutils.for_range_slice(builder, size.type(0), wide_end, size.type(WIDE)) as (start, _):
-        emit(_Lanes(builder, start, WIDE))
-    with builder.if_then(builder.icmp_signed("<", wide_end, narrow_end)):
-        emit(_Lanes(builder, wide_end, NARROW))
-    with cgutils.for_range_slice(builder, narrow_end, size, size.type(1)) as (start, _):
-        emit(_Lanes(builder, start, 1))
+    """Cover `size` numbers in the widest steps that fit."""
+    done = size.type(0)
+    for width in WIDTHS:
+        end = builder.and_(size, size.type(-width))
+        if width in WIDTHS[1:-1]:  # there is room for one such step at most
+            with builder.if_then(builder.icmp_signed("<", done, end)):
+                emit(_Lanes(builder, done, width))
+        else:
+            with cgutils.for_range_slice(builder, done, end, size.type(width)) as (start, _):
+                emit(_Lanes(builder, start, width))
+                last_block = builder.block
+            _unroll_only_if_constant(builder.module, last_block.terminator)
+        done = end
+
+
+def _unroll_only_if_constant(module: Any, jump_back: Any) -> None:
+    """These loops are short. Unrolling one of unknown length costs more than it saves."""
+    loop = ir.MDValue(module, [], str(len(module.metadata)))
+    loop.operands = (loop, module.add_metadata(["llvm.loop.unroll.runtime.disable"]))
+    jump_back.set_metadata("llvm.loop", loop)
 
 
 def _operation(result: Any, kinds: tuple[Any, ...], emit: Callable[..., Any]) -> Any:
@@ -77,7 +90,7 @@ def dot(_: Any, a: Any, b: Any) -> Any:
     def emit(builder: Any, a: Any, b: Any) -> Any:
         sums = {
             width: cgutils.alloca_once(builder, ir.VectorType(FLOAT, width), zfill=True)
-            for width in (WIDE, NARROW, 1)
+            for width in WIDTHS
         }
 
         def add_products(lanes: _Lanes) -> None:
@@ -86,8 +99,8 @@ def dot(_: Any, a: Any, b: Any) -> Any:
             builder.store(builder.fadd(so_far, products, flags=FUSE), sums[lanes.width])
 
         _sweep(builder, a.nitems, add_products)
-        total = builder.load(sums[WIDE])
-        for width in (4, 2, 1):  # fold the lanes in half until one is left
+        total = builder.load(sums[WIDTHS[0]])
+        for width in (8, 4, 2, 1):  # fold the lanes in half until one is left
             mask = ir.VectorType(INT, width)
             low, high = (mask(list(range(first, first + width))) for first in (0, width))
             total = builder.fadd(*(builder.shuffle_vector(total, total, h) for h in (low, high)))
@@ -135,3 +148,16 @@ def prefetch(_: Any, array: Any, position: Any) -> Any:
         builder.call(hint, [address, INT(0), INT(3), INT(1)])
 
     return types.void(array, types.intp), generate
+
+
+@intrinsic
+def shaped(_: Any, array: Any, shape: Any) -> Any:
+    """The same array. `shape` must be its shape: the compiler may then use it as a constant."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        view = context.make_array(array)(context, builder, values[0])
+        sizes = cgutils.unpack_tuple(builder, values[1])
+        view.shape, view.nitems = values[1], reduce(builder.mul, sizes)
+        return view._getvalue()
+
+    return array(array, types.UniTuple(types.intp, array.ndim)), generate

@@ -11,7 +11,7 @@ import numpy as np
 from numpy import float32
 
 from fm_core.jit import hot_kernel
-from fm_core.simd import clear, dot, mix, prefetch
+from fm_core.simd import clear, dot, mix, prefetch, shaped
 
 Float = Any  # float32 inside the kernels
 
@@ -60,19 +60,24 @@ def loss_and_slope(score: Float, y: Float, logistic: bool) -> tuple[Float, Float
 
 
 @hot_kernel
+def field_of(model: Weights, i: int) -> int:
+    return int(model.field[i]) if model.V.shape[1] > 1 else 0
+
+
+@hot_kernel
 def score_row(model: Weights, features: np.ndarray, x: np.ndarray, sums: np.ndarray) -> Float:
     """ŷ, without a loop over pairs. It leaves `sums` filled in for `step_row`."""
-    w0, w, V, field, pairs = model
+    w0, w, V, _, _ = model
     # sums[g, h] is Σ xⱼ v[j, g] over the row's features j in field h. For FM, just Σ xⱼ vⱼ.
     clear(sums)
     for a in range(len(features)):
-        i, h = features[a], field[features[a]]
+        i, h = features[a], field_of(model, features[a])
         for g in range(V.shape[1]):
             mix(sums[g, h], 1, sums[g, h], x[a], V[i, g])
 
     score = w0[0]
     for a in range(len(features)):
-        i, h = features[a], field[features[a]]
+        i, h = features[a], field_of(model, features[a])
         square, diagonal = dot(V[i], sums[h]), x[a] * dot(V[i, h], V[i, h])
         score += x[a] * (w[i] + float32(0.5) * (square - diagonal))
     return score
@@ -88,21 +93,23 @@ def step_row(
     slope: Float,
     l2: Float,
     sums: np.ndarray,
-    gradient: np.ndarray,
+    gradients: np.ndarray,
 ) -> None:
     """Move the row's own features downhill. Each gradient is slope × ∂ŷ/∂θ + λθ."""
-    w0, w, V, field, pairs = model
+    w0, w, V, _, _ = model
     descend(w0, squares.w0, 0, slope, rule)  # ∂ŷ/∂w₀ = 1
     for a in range(len(features)):
-        i, h = features[a], field[features[a]]
-        pull = slope * x[a]
+        i, h = features[a], field_of(model, features[a])
+        pull, gradient = slope * x[a], gradients[a]
         if rule.linear_terms:
             descend(w, squares.w, i, pull + l2 * w[i], rule)  # ∂ŷ/∂wᵢ = xᵢ
-        if gradient.size:
-            mix(gradient, pull, sums[h], l2, V[i])  # ∂ŷ/∂vᵢ = xᵢ (Σ xⱼvⱼ − xᵢvᵢ)
-            mix(gradient[h], 1, gradient[h], -pull * x[a], V[i, h])
-            mean_square = dot(gradient, gradient) / float32(gradient.size)
-            mix(V[i], 1, V[i], -step_size(squares.V, i, mean_square, rule), gradient)
+        mix(gradient, pull, sums[h], l2, V[i])  # ∂ŷ/∂vᵢ = xᵢ (Σ xⱼvⱼ − xᵢvᵢ)
+        mix(gradient[h], 1, gradient[h], -pull * x[a], V[i, h])
+
+    for a in range(len(features) if V.size else 0):
+        i, gradient = features[a], gradients[a]
+        mean_square = dot(gradient, gradient) / float32(gradient.size)
+        mix(V[i], 1, V[i], -step_size(squares.V, i, mean_square, rule), gradient)
 
 
 @hot_kernel
@@ -145,14 +152,31 @@ class Scratch(NamedTuple):
     """Room for one row's working, so that the kernels never allocate."""
 
     sums: np.ndarray
-    gradient: np.ndarray
+    gradients: np.ndarray
     slots: np.ndarray
     products: np.ndarray
+    f: tuple[bool, ...]  # see `_with_known_sizes`
+    k: tuple[bool, ...]
+
+
+@hot_kernel
+def _with_known_sizes(model: Weights, scratch: Scratch) -> tuple[Weights, np.ndarray, np.ndarray]:
+    """The model, `sums` and `gradients`. A tuple's length is known when compiling, so tuples of
+    length f and k get code made for that size. Empty ones get code that suits any size."""
+    w0, w, V, field, pairs = model
+    n, f, k = len(V), len(scratch.f) or V.shape[1], len(scratch.k) or V.shape[2]
+    model = Weights(w0, w, shaped(V, (n, f, k)), field, pairs)
+    return (
+        model,
+        shaped(scratch.sums, (f, f, k)),
+        shaped(scratch.gradients, (len(scratch.gradients), f, k)),
+    )
 
 
 @hot_kernel
 def score_rows(model: Weights, rows: Rows, scratch: Scratch, scores: np.ndarray) -> None:
-    sums, _, slots, products = scratch
+    model, sums, _ = _with_known_sizes(model, scratch)
+    slots, products = scratch.slots, scratch.products
     for r in range(len(scores)):
         entries = slice(rows.start[r], rows.start[r + 1])
         features, x = rows.feature[entries], rows.x[entries]
@@ -171,7 +195,8 @@ def run_epoch(
     scratch: Scratch,
 ) -> float:
     """One step for each row. `targets[r]` is its y and its weight. Returns the summed loss."""
-    sums, gradient, slots, products = scratch
+    model, sums, gradients = _with_known_sizes(model, scratch)
+    slots, products = scratch.slots, scratch.products
     total = 0.0
     for turn, r in enumerate(order):
         _fetch_ahead(model, rows, targets, order, turn)
@@ -183,7 +208,7 @@ def run_epoch(
         loss, slope = loss_and_slope(score, y, rule.logistic)
         total += weight * loss
         slope, l2 = float32(weight * slope), weight * rule.l2
-        step_row(model, squares, rule, features, x, slope, l2, sums, gradient)
+        step_row(model, squares, rule, features, x, slope, l2, sums, gradients)
         for p in range(found):  # ∂ŷ/∂wᵢⱼ = xᵢxⱼ
             pull = slope * products[p] + l2 * model.pairs.x[slots[p]]
             descend(model.pairs.x, squares.pairs, slots[p], pull, rule)
@@ -217,8 +242,8 @@ def _fetch_ahead(
     model: Weights, rows: Rows, targets: np.ndarray, order: np.ndarray, turn: int
 ) -> None:
     """Shuffled rows lie all over memory. Asking for them early hides the wait."""
-    if turn + 8 < len(order):
-        far, near, following = order[turn + 8], order[turn + 4], order[turn + 1]
+    if turn + 16 < len(order):
+        far, near, following = order[turn + 16], order[turn + 8], order[turn + 1]
         prefetch(rows.start, far)
         prefetch(targets, 2 * far)
         for entry in range(rows.start[near], rows.start[near + 1] + 15, 16):

@@ -1,5 +1,6 @@
 """A model as the kernels hold it, and the way back to the units of the data."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -13,6 +14,8 @@ from fm_core.models.kernels import Rows, Scratch, Weights
 
 Kind = Literal["Linear", "Poly2", "FM", "FFM"]
 KINDS: tuple[Kind, ...] = ("Linear", "Poly2", "FM", "FFM")
+# Rows with this many entries repay kernels compiled for the model's own f and k.
+TAILORED_FROM = 1_000_000
 
 
 @dataclass
@@ -71,14 +74,16 @@ class Model:
 
     def scratch(self, rows: Rows) -> Scratch:
         _, n_fields, n_factors = self.weights.V.shape
-        n_pairs = len(self.weights.pairs.x)
-        if n_pairs:
-            n_pairs = min(n_pairs, int(np.diff(rows.start).max(initial=0)) ** 2 // 2)
+        longest_row = int(np.diff(rows.start).max(initial=0))
+        n_pairs = min(len(self.weights.pairs.x), longest_row**2 // 2)
+        tailored = len(rows.x) >= TAILORED_FROM and 0 < n_fields * n_factors <= 512
         return Scratch(
-            sums=np.empty((n_fields, n_fields, n_factors), np.float32),
-            gradient=np.empty((n_fields, n_factors), np.float32),
+            sums=aligned_zeros(n_fields, n_fields, n_factors),
+            gradients=aligned_zeros(longest_row, n_fields, n_factors),
             slots=np.empty(n_pairs, np.uint32),
             products=np.empty(n_pairs, np.float32),
+            f=(True,) * n_fields * tailored,
+            k=(True,) * n_factors * tailored,
         )
 
     def score_rows(self, rows: Rows) -> np.ndarray:
@@ -100,6 +105,13 @@ class Model:
 def kernel_array(array: np.ndarray, dtype: type) -> np.ndarray:
     """Contiguous and writable, as any other kind of array would be compiled for anew."""
     return np.require(array, dtype, ["C", "W"])
+
+
+def aligned_zeros(*shape: int) -> np.ndarray:
+    """Starts on a 64-byte cache line, so that a vector lies in as few lines as it can."""
+    size = math.prod(shape)
+    room = np.zeros(size + 16, np.float32)
+    return room[-room.ctypes.data % 64 // 4 :][:size].reshape(shape)
 
 
 def as_index(array: np.ndarray) -> np.ndarray:

@@ -12,7 +12,15 @@ from fm_core.limits import check_model_size
 from fm_core.models import kernels
 from fm_core.models.definitions import FFM, FM, Linear, Poly2
 from fm_core.models.kernels import Rule, Squares
-from fm_core.models.model import Kind, Model, as_index, kernel_array, pairs_of, weights_of
+from fm_core.models.model import (
+    Kind,
+    Model,
+    aligned_zeros,
+    as_index,
+    kernel_array,
+    pairs_of,
+    weights_of,
+)
 
 DIVERGED_LOSS = 1e6  # a million times a blind guess's
 
@@ -133,7 +141,7 @@ def blank_model(settings: Settings, train: Examples, fields: np.ndarray | None) 
         f"{settings.kind} with {n_features:,} features, {n_fields:,} field(s) and k={n_factors:,}",
         "Lower n_factors, or use fewer features or fields.",
     )
-    V = np.zeros((n_features, n_fields, n_factors), np.float32)
+    V = aligned_zeros(n_features, n_fields, n_factors)
     weights = weights_of(0, np.zeros(n_features), V, field)
     model = Model(settings.kind, settings.task == "classification", weights, np.ones(n_features))
     if not model.logistic:

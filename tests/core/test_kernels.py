@@ -11,7 +11,7 @@ from scipy.sparse import csr_matrix
 from fm_core.models.definitions import FFM, FM, Linear, Poly2
 from fm_core.models.kernels import loss_and_slope
 from fm_core.models.model import KINDS
-from fm_core.models.trainer import Settings, model_from, one_step
+from fm_core.models.trainer import Examples, Settings, Trainer, model_from, one_step
 
 
 def random_equation(kind, n, n_fields, k, rng):
@@ -80,6 +80,23 @@ def test_adagrad_divides_the_sgd_step_by_the_gradients_size():
     np.testing.assert_allclose(before.w - ada.w, for_w / np.sqrt(1 + for_w**2), atol=1e-5)
     size = np.sqrt(1 + (for_v**2).mean(axis=1, keepdims=True))
     np.testing.assert_allclose(before.V - ada.V, for_v / size, atol=1e-5)
+
+
+@pytest.mark.parametrize(("kind", "k"), [("FM", 16), ("FFM", 5)])
+def test_kernels_compiled_for_one_size_equal_those_for_any(kind, k, monkeypatch):
+    rng = np.random.default_rng(k)
+    X = csr_matrix(rng.normal(size=(60, 9)) * (rng.random((60, 9)) < 0.5))
+    rows, fields = Examples(X, rng.normal(size=60)), np.arange(9) % 3
+
+    def scores(expected_k):
+        trainer = Trainer(Settings(kind, n_factors=k, l2=0.01), rows, fields, seed=0)
+        assert len(trainer._scratch.k) == expected_k
+        trainer.run_epoch()
+        return trainer.model.scores(X)
+
+    for_any_size = scores(expected_k=0)
+    monkeypatch.setattr("fm_core.models.model.TAILORED_FROM", 0)
+    np.testing.assert_allclose(scores(expected_k=k), for_any_size, atol=1e-5)
 
 
 @pytest.mark.parametrize(("score", "y", "expected"), [(-800, 1, (800, -1)), (800, 0, (800, 1))])

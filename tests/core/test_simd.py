@@ -12,7 +12,7 @@ def exercise(a, b, mixed, cleared):
     return dot(a, b)
 
 
-@pytest.mark.parametrize("size", [0, 1, 3, 4, 7, 8, 12, 15, 16, 157])
+@pytest.mark.parametrize("size", [0, 1, 3, 4, 7, 8, 12, 15, 16, 29, 157])
 def test_operations_equal_numpy_and_stay_in_bounds(size):
     a, b = np.random.default_rng(size).normal(size=(2, size)).astype(np.float32)
     mixed, cleared = np.full((2, size + 1), 7, np.float32)
