@@ -14,7 +14,7 @@ with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
     for title, story in STORIES.items():
         controls.preset(title, story.settings())
 
-with st.container(gap=None):
+with st.container(gap="xxsmall"):
     with st.container(horizontal=True, gap="small"):
         values = knobs.DEFAULTS | knobs.data_controls()
     with st.container(horizontal=True, gap="small"):
@@ -48,9 +48,15 @@ with st.container(horizontal=True, vertical_alignment="top"):
             disabled=not longer or bool(run.diverged_in),
         )
         controls.preset(
-            "Pin this run", {"pin": knobs.as_pin(values)}, reset=False, icon=":material/keep:"
+            "Pin",
+            {"pin": knobs.as_pin(values)},
+            reset=False,
+            icon=":material/keep:",
+            help="Keep this run, to compare the next one with it.",
         )
         if pin:
+            swapped = knobs.as_settings(pin) | {"pin": knobs.as_pin(values)}
+            controls.preset("Swap", swapped, help="Play the pinned run, and pin this one.")
             controls.preset("Unpin", {"pin": None}, reset=False, type="tertiary")
 
 lesson.section("What you are watching")
@@ -72,29 +78,22 @@ lesson.prose("""
     above 2, the vectors are seen on one plane for the whole run: what moves on screen really moved.
 """)
 
-cell, equation = words.worked_cell(experiment, run)
 score, step = st.columns([3, 2], gap="large")
 with score:
-    st.markdown(f"**The score of {cell} at the end**")
-    st.latex(equation)
-    lesson.prose(
-        r"$x_i$ is 1 for the cell's own features and 0 for the rest. $w_0$ is the bias and $w_i$ a "
-        r"feature's weight. "
-        + {
-            "Linear": "",
-            "Poly2": "$w_{ij}$ is a pair's own weight, which stays 0 if training never sees it. ",
-            "FM": r"$\mathbf{v}_i$ is its vector. ",
-            "FFM": r"$\mathbf{v}_{i,f(j)}$ is its vector for the field of feature $j$. ",
-        }[values["model"]]
-        + (r"The grid shows the chance $1/(1+e^{-\hat y})$." * (values["task"] == "classification"))
-    )
+    if run.equation:
+        cell, equation = words.worked_cell(run.toy, run.equation)
+        st.markdown(f"**The score of {cell} at the end**")
+        st.latex(equation)
+        lesson.prose(words.score_symbols(values["model"], values["task"]))
+    else:
+        st.markdown("**A run that diverges leaves no model to score with.**")
+        lesson.prose(
+            "Step back through its last rows, and watch each step move only one row's features."
+        )
 with step:
     st.markdown("**Each training row takes one step**")
     st.latex(words.step_rule(experiment))
-    lesson.prose(
-        r"$\theta$ is any parameter of the row's features, and $L$ the row's loss."
-        + " $G$ is 1 plus its squared gradients so far." * (values["solver"] == "adagrad")
-    )
+    lesson.prose(words.step_symbols(experiment, run))
 
 lesson.guess(
     "Press Reset: the truth has rank 2, and so has the FM. Now raise k to 16. What happens to the "

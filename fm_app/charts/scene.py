@@ -11,8 +11,7 @@ from fm_core.lab.recording import Recording
 from fm_core.lab.toys import Toy
 from fm_core.lab.views import View
 
-PINNED_COLOUR = palette.PINK
-RUN_COLOUR = palette.VIOLET  # no field or sign on the page has either of these
+RUN_COLOUR, PINNED_COLOUR = palette.VIOLET, palette.GOLD  # no field on the page has either
 
 
 def scene(run: Recording, pinned: Recording | None, planted: bool) -> dict[str, Any]:

@@ -65,11 +65,15 @@ KNOBS = MODEL_KNOBS | DATA_KNOBS | PLANTED_KNOBS
 HIDDEN_AT_FIRST = {"films": "Charlie–Star Wars", "clicks": "NBC–Adidas"}
 MOST_HIDDEN = 2  # any more could leave the films with no dislike to learn from
 DEFAULTS: Values = {key: knob.default for key, knob in KNOBS.items()} | {"hide": ()}
-WIDTH = 118  # eight controls fit across a laptop
 
 
 def shown(value: Any) -> str:
     return NAMES.get(value) or state.encode(value) or "none"
+
+
+def width(extra: int = 0) -> int:
+    """Eight controls fit across a laptop, and three across a phone."""
+    return round((114 + extra) * (1.22 if state.presenting() else 1))
 
 
 def _cells_by_name(source: Any) -> dict[str, int]:
@@ -78,8 +82,7 @@ def _cells_by_name(source: Any) -> dict[str, int]:
 
 def _draw(key: str, default: Any = None, disabled: bool = False) -> Any:
     label, options, usual, about = KNOBS[key]
-    width = round(WIDTH * (1.22 if state.presenting() else 1))
-    look: Any = {"help": about, "width": width, "format_func": shown, "disabled": disabled}
+    look: Any = {"help": about, "width": width(), "format_func": shown, "disabled": disabled}
     if isinstance(usual, str):
         return controls.choice(label, key, options, default or usual, style="select", **look)
     return controls.steps(label, key, options, usual, **look)
@@ -129,11 +132,17 @@ def as_pin(values: Mapping[str, Any]) -> str:
     return ";".join(f"{key}:{state.encode(values[key])}" for key in changed)
 
 
+def as_settings(values: Values) -> Values:
+    """What puts the controls to these values."""
+    hidden = {f"hide_{values['data']}": values["hide"]} if values["data"] != "planted" else {}
+    return {key: values[key] for key in KNOBS} | hidden
+
+
 def from_pin(text: str) -> Values:
     values = dict(DEFAULTS)
     for key, written in (part.split(":") for part in text.split(";")):
         if key == "hide":
-            values[key] = tuple(written.split(","))
+            values[key] = tuple(filter(None, written.split(",")))
         else:
             values[key] = {state.encode(option): option for option in KNOBS[key].options}[written]
     return values

@@ -50,7 +50,7 @@ function drawParameters({ pen, width, height, text, line, em }, scene, view, at,
     pen.beginPath();
     pen.arc(...middle, tick * unit, 0, 2 * Math.PI);
     pen.stroke();
-    text(`ring: length ${tick}`, 0, 0.6 * em, "left", GREY);
+    text(`ring: ${tick}`, 0, 0.6 * em, "left", GREY);
   } else {
     for (const value of [-tick, 0, tick]) text(written(value, 1), left - 4, middle[1] - value * unit, "right", GREY);
   }
@@ -74,17 +74,22 @@ function drawParameters({ pen, width, height, text, line, em }, scene, view, at,
   }
   pen.globalAlpha = 1;
 
-  // The longest get their names first, and a name that would cover another is left out.
-  const taken = [], named = marks.filter((mark) => (lit ? mark.chosen : count < 40));
+  // The longest get their names first. A name that finds no free place nearby is left out.
+  const taken = marks.map(({ tip: [x, y] }) => ({ x, y, half: 0.2 * em, tall: 0.75 * em }));
+  const named = marks.filter((mark) => (lit ? mark.chosen : count < 40));
   for (const { features, tip, offset } of named.sort((a, b) => Math.hypot(...b.offset) - Math.hypot(...a.offset))) {
+    if (tip[0] < 0 || tip[0] > width || tip[1] < 0 || tip[1] > tall) continue;
     const name = features.map((feature) => scene.labels[feature]).join("–");
-    const half = pen.measureText(name).width / 2, length = Math.hypot(...offset) || 1;
-    const x = clamp(tip[0] + (offset[0] / length) * (half + 0.6 * em), half, width - half);
-    const y = tip[1] + (offset[1] / length) * em;
-    const covers = taken.some((other) => Math.abs(other.x - x) < other.half + half + 2 && Math.abs(other.y - y) < em);
-    if (covers || (length < 1.5 * em && !lit)) continue;
-    taken.push({ x, y, half });
-    text(name, x, y);
+    const half = pen.measureText(name).width / 2, angle = Math.atan2(offset[1], offset[0]);
+    const places = (count < 12 || lit ? [0, 1, -1, 1.6, -1.6, 2.3, -2.3] : [0]).map((turn) => ({
+      x: clamp(tip[0] + Math.cos(angle + turn) * (half + 0.8 * em), half, width - half),
+      y: tip[1] + Math.sin(angle + turn) * 1.1 * em,
+    }));
+    const free = places.find(({ x, y }) =>
+      taken.every((other) => Math.abs(other.x - x) > other.half + half || Math.abs(other.y - y) > other.tall));
+    if (!free) continue;
+    taken.push({ ...free, half: half + 2, tall: em });
+    text(name, free.x, free.y);
   }
 }
 
@@ -134,11 +139,11 @@ function drawGrid({ pen, text, em }, scene, boxes, valueOf, chosen, theme) {
 
 // Most happens early, so epochs are spaced by their square root. Returns the epoch under a pixel.
 function drawLoss({ pen, width, height, text, line, em }, scene, at, epoch) {
-  const { curves, floor, top } = scene.loss;
-  const [left, right, bottom] = [2.2 * em, width - 0.9 * em, height - 2.5 * em];
-  const last = Math.max(scene.diverged ? 0 : curves.at(-1).epochs.at(-1), Math.ceil(scene.epochs.at(-1)), 1);
+  const { curves: [run, pinned], floor, top } = scene.loss;
+  const [left, right, ceiling, bottom] = [2.2 * em, width - em, 2.9 * em, height - 2.5 * em];
+  const last = Math.max(run.epochs.at(-1), pinned && !scene.diverged ? pinned.epochs.at(-1) : 0) || 1;
   const X = (value) => left + (right - left) * Math.sqrt(value / last);
-  const Y = (loss) => bottom - (bottom - 6) * Math.min(loss / top, 50);
+  const Y = (loss) => bottom - (bottom - ceiling) * Math.min(loss / top, 50);
   for (let step = roundStep(top, 6), loss = 0; loss <= top; loss += step) {
     line([[left, Y(loss)], [right, Y(loss)]], FAINT, 0.5);
     text(loss.toFixed(step < 0.1 ? 2 : 1), left - 4, Y(loss), "right");
@@ -146,35 +151,37 @@ function drawLoss({ pen, width, height, text, line, em }, scene, at, epoch) {
   let free = Infinity;
   for (const tick of [last, 500, 200, 100, 50, 20, 10, 5, 2, 1, 0]) {
     if (tick > last || X(tick) > free) continue;
-    text(tick, X(tick), bottom + 0.8 * em);
-    free = X(tick) - 1.7 * em;
+    text(+tick.toFixed(tick < 1 ? 2 : 1), X(tick), bottom + 0.8 * em);
+    free = X(tick) - 2 * em;
   }
   text("Epoch (early ones stretched)", (left + right) / 2, height - 0.6 * em);
-  if (floor !== null) line([[left, Y(floor)], [right, Y(floor)]], GREY, 1.5, [7, 4]);
-  line([[X(epoch), 0], [X(epoch), bottom]], GREY);
 
-  const labels = floor === null ? [] : [{ words: `the truth ${written(floor, 3)}`, colour: GREY, loss: floor }];
-  const [run, pinned] = curves;
-  for (const [rows, name, dash] of [["train", "training", [2, 3]], ["validation", "validation", []]]) {
-    const points = (curve) => curve[rows].map((loss, i) => [X(curve.epochs[i]), Y(loss)]);
-    if (pinned) line(points(pinned), pinned.colour, 1.25, dash);
-    if (!run[rows].length) continue;
-    const loss = blend(run[rows], 1, 0, at);
-    line([...points(run).slice(0, at.from + 1), [X(epoch), Y(loss)]], run.colour, 2.75, dash);
-    labels.push({ words: `${name} ${written(run[rows][at.from], 3)}`, colour: run.colour, loss, dash, thick: 2.75 });
+  const key = (column, row, words, ...look) => {
+    const [x, y] = [column * (width / 2 + 0.5 * em), (0.6 + 1.15 * row) * em];
+    line([[x, y], [x + 1.4 * em, y]], ...look);
+    text(words, x + 1.7 * em, y, "left", undefined, width / 2 - (1.4 + 0.8 * column) * em);
+  };
+  const plot = (points, ...look) => {
+    pen.save();
+    pen.beginPath();
+    pen.rect(left - 2, ceiling - 2, right - left + 4, height);
+    pen.clip();
+    line(points, ...look);
+    pen.restore();
+  };
+  plot([[X(epoch), ceiling], [X(epoch), bottom]], GREY);
+  if (floor !== null) {
+    plot([[left, Y(floor)], [right, Y(floor)]], GREY, 1.5, [7, 4]);
+    key(1, 0, `the truth ${written(floor, 3)}`, GREY, 1.5, [7, 4]);
   }
-  if (pinned) labels.push({ words: "pinned run", colour: pinned.colour, dash: [], thick: 1.25 });
-
-  // The key goes where the curves leave most room.
-  const ends = curves.flatMap((curve) => [curve.train.at(-1), curve.validation.at(-1) ?? 0]);
-  const first = Math.max(...ends) < 0.7 * top ? 0.7 * em : bottom - labels.length * 1.15 * em + 0.4 * em;
-  const x = first < em ? right - 9 * em : left + 4;
-  [...labels.slice(+(floor !== null)).reverse().sort((a, b) => !!b.loss - !!a.loss), ...labels.slice(0, +(floor !== null))]
-    .forEach(({ words, colour, dash = [7, 4], thick = 1.5 }, i) => {
-      const y = first + i * 1.15 * em;
-      line([[x, y], [x + 1.5 * em, y]], colour, thick, dash);
-      text(words, x + 1.9 * em, y, "left");
-    });
-  pen.setLineDash([]);
+  if (pinned) key(1, 1, "pinned run", pinned.colour, 1.5);
+  [["validation", "validation", []], ["train", "training", [2, 3]]].forEach(([rows, name, dash], row) => {
+    const points = (curve) => curve[rows].map((loss, i) => [X(curve.epochs[i]), Y(loss)]);
+    if (pinned) plot(points(pinned), pinned.colour, 1.5, dash);
+    if (!run[rows].length) return;
+    const tip = [X(epoch), Y(blend(run[rows], 1, 0, at))];
+    plot([...points(run).slice(0, at.from + 1), tip], run.colour, 3, dash);
+    key(0, row, `${name} ${written(run[rows][at.from], 3)}`, run.colour, 3, dash);
+  });
   return (pixel) => last * clamp((pixel - left) / (right - left), 0, 1) ** 2;
 }

@@ -19,25 +19,24 @@ STORIES = {
         {"rank": 4, "rows": 700, "sparsity": 0.4, "k": 1},
         {"k": 4},
         "One factor cannot hold a truth of rank 4. Even the training loss stays well above the "
-        "noise. The pinned run has k = 4.",
+        "truth's.",
     ),
     "Overfit": Story(
         {"rows": 200, "noise": 0.8, "k": 16, "l2": 0.0},
         {"l2": 0.3},
         "Sixteen factors learn the noise by heart. Training loss sinks below the truth's, while "
-        "validation loss turns and climbs. The pinned run has λ = 0.3.",
+        "validation loss turns and climbs. More L2 prevents it.",
     ),
     "Rate too high": Story(
         {"solver": "sgd", "rate": 0.5},
         {"rate": 0.02},
-        "Each step overshoots, which makes the next error and the next step larger still. "
-        "The pinned run has η = 0.02.",
+        "The steps are so long that training blows up. The pinned run takes short ones and learns.",
     ),
     "Zero start": Story(
         {"init": 0.0},
         {"init": 0.1},
         "A vector's gradient is made of the other vectors. If all are zero, none ever moves, and "
-        "only the linear weights learn. The pinned run starts at random.",
+        "only the linear weights learn.",
     ),
     "FFM wins": Story(
         {"model": "FFM", "dependence": 1.0, "rows": 700, "sparsity": 0.4},

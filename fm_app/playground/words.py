@@ -6,11 +6,18 @@ from fm_app import escape
 from fm_app.charts.learning_curves import LOSS_NAMES
 from fm_app.playground.knobs import KNOBS, Values, shown
 from fm_core.lab.recording import Experiment, Recording
+from fm_core.lab.toys import Toy
+from fm_core.models.definitions import Linear
 
 PAIR_WEIGHTS = {
     "Poly2": "w_{ij}",
     "FM": r"\langle \mathbf{v}_i, \mathbf{v}_j \rangle",
     "FFM": r"\langle \mathbf{v}_{i,f(j)}, \mathbf{v}_{j,f(i)} \rangle",
+}
+PAIR_SYMBOLS = {
+    "Poly2": "$w_{ij}$ is a pair's own weight, which stays 0 if training never sees the pair.",
+    "FM": r"$\mathbf{v}_i$ is its vector.",
+    "FFM": r"$\mathbf{v}_{i,f(j)}$ is its vector for the field of feature $j$.",
 }
 
 
@@ -21,9 +28,9 @@ def loss_name(run: Recording) -> str:
 def outcome(run: Recording) -> str:
     if run.diverged_in:
         return (
-            f"Training diverged in epoch {run.diverged_in}: steps overshot, and the numbers grew "
-            "without bound. The run ends at its last step before they passed all sense. "
-            "Lower η; try a tenth of it."
+            f"Training diverged in epoch {run.diverged_in}: each step overshot, which made the next "
+            "error and the next step larger. The player stops at the last step before the numbers "
+            "ran away. Lower η; try a tenth of it."
         )
     text = f"After epoch {run.epochs[-1]:g}, {loss_name(run)} is {run.train_loss[-1]:.3f} on the "
     if not len(run.toy.validation.y):
@@ -64,11 +71,11 @@ def comparison(run: Recording, pinned: Recording) -> str:
     return f"{text}: this run is {abs(lead):.3f} {'better' if lead > 0 else 'worse'}."
 
 
-def worked_cell(experiment: Experiment, run: Recording) -> tuple[str, str]:
+def worked_cell(toy: Toy, equation: Linear) -> tuple[str, str]:
     """One cell's name, held out if any is, and its score at the end as an equation."""
-    toy, kind = run.toy, experiment.settings.kind
+    kind = type(equation).__name__
     cell = int(toy.validation.cells[0] if len(toy.validation.y) else toy.held_out.argmax())
-    terms = run.equation.terms(toy.grid.X[cell].toarray()[0])
+    terms = equation.terms(toy.grid.X[cell].toarray()[0])
     symbols = r"w_0 + \sum_i w_i x_i"
     if kind != "Linear":
         symbols += rf" + \sum_{{i<j}} {PAIR_WEIGHTS[kind]}\, x_i x_j"
@@ -94,3 +101,18 @@ def step_rule(experiment: Experiment) -> str:
     numbers = rule(f"{settings.learning_rate:g}", f"{settings.l2:g}")
     symbols = rule(r"\eta", r"\lambda")
     return rf"\begin{{aligned}} \theta &\leftarrow {symbols} \\ &= {numbers} \end{{aligned}}"
+
+
+def score_symbols(kind: str, task: str) -> str:
+    text = "$x_i$ is 1 for the cell's own features and 0 for the rest. $w_0$ is the bias and "
+    text += "$w_i$ a feature's weight. " + PAIR_SYMBOLS.get(kind, "")
+    return text + r" The grid shows the chance $1/(1+e^{-\hat y})$." * (task == "classification")
+
+
+def step_symbols(experiment: Experiment, run: Recording) -> str:
+    text = r"$\theta$ is any parameter of the row's features, and $L$ the row's loss."
+    if experiment.settings.solver == "adagrad":
+        text += " $G$ starts at 1 and adds up that feature's squared gradients."
+    if run.y_scale != 1:
+        text += f" Training divides these targets by their spread, {run.y_scale:.2f}."
+    return text

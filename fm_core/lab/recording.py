@@ -36,7 +36,8 @@ class Recording(NamedTuple):
     train_loss: np.ndarray
     validation_loss: np.ndarray  # NaN if no row is held out
     views: list[View]
-    equation: Linear  # at the last snapshot
+    equation: Linear | None  # at the end, unless it diverged
+    y_scale: float  # training sees the targets divided by this
     diverged_in: int | None
 
 
@@ -62,7 +63,8 @@ def record(experiment: Experiment) -> Recording:
         train_loss,
         validation_loss,
         views_of(model, parameters, toy.grid, calm),
-        model.equation(),
+        None if diverged_in else model.equation(),
+        model.y_scale,
         diverged_in,
     )
 
@@ -82,11 +84,7 @@ def _snapshots(experiment: Experiment, toy: Toy) -> Iterator[tuple[float, Model]
         try:
             trainer.run_epoch()
         except DivergenceError:
-            before = trained_for(epoch - 1)
-            trainer.model.weights = before.model.weights  # the last snapshot stays finite
-            if epoch > EVERY_EPOCH_UP_TO and (epoch - 1) % 10:
-                yield epoch - 1, before.model
-            yield from _last_finite_steps(before, rows)
+            yield from _last_finite_steps(trained_for(epoch - 1), rows)
             raise
         if epoch <= EVERY_EPOCH_UP_TO or epoch % 10 == 0 or epoch == experiment.n_epochs:
             yield epoch, trainer.model

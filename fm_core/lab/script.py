@@ -17,7 +17,7 @@ model.fit(toy.table(toy.train), toy.train.y){remark}
 
 for name, rows in [{samples}]:
     predicted = model.{predict}
-    print(name, round({metric}(rows.y, predicted{labels}), 3))
+    print(name, f"{{{metric}(rows.y, predicted{labels}):.3f}}")
 """
 
 

@@ -51,7 +51,7 @@ def views_of(model: Model, run: Sequence[Parameters], grid: Grid, calm: np.ndarr
 
     def view(name: str, features: np.ndarray, values: np.ndarray) -> View:
         places, share = flattened(values)
-        reach = max(float(np.abs(places[calm]).max()), 0.5)
+        reach = max(float(np.abs(places[calm]).max()), 0.5 if calm.all() else 2.0)
         return View(name, features.reshape(len(features), -1), places, reach, share)
 
     views = []

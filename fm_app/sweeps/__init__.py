@@ -1,0 +1,1 @@
+"""The parts of /hyperparameters: its data, its controls, its job and its words."""
