@@ -1,32 +1,31 @@
-"""How fast files are read, beside the usual readers. Run `python benchmarks/reading.py`."""
+"""Reading and encoding, beside the usual tools. Run `python -m benchmarks.reading`."""
 
+import gzip
 import io
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 from sklearn.datasets import dump_svmlight_file, load_svmlight_file
+from sklearn.preprocessing import OneHotEncoder
 
 import fm_core as fm
+from benchmarks.timing import fastest, print_table
 from fm_core import limits
 
+Work = Callable[[], object]
+Line = list[str]
 
-def cpu_seconds(work: Callable[[], object], repeats: int = 3) -> float:
-    """The least processor time of a few runs, which leaves out compiling."""
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return min(times)
+SIZES = (1_000, 1_000_000)
+SPARSE_SIZES = (1_000, 100_000)
+HEADER = ["Job", "Rows", "FM Lab", "Fastest peer", "Its time", "Speed-up"]
 
 
-def tables(n_rows: int = 1_000_000) -> None:
+def ratings(n_rows: int) -> pd.DataFrame:
     rng = np.random.default_rng(0)
-    ratings = pd.DataFrame(
+    return pd.DataFrame(
         {
             "user": rng.integers(1, 6_000, n_rows),
             "item": rng.integers(1, 4_000, n_rows),
@@ -34,75 +33,108 @@ def tables(n_rows: int = 1_000_000) -> None:
             "timestamp": rng.integers(9e8, 16e8, n_rows),
         }
     )
-    sales = pd.DataFrame(
+
+
+def sales(n_rows: int) -> pd.DataFrame:
+    table = ratings(n_rows)
+    return pd.DataFrame(
         {
-            "shop": "s" + ratings["user"].astype(str),
-            "price": rng.lognormal(size=n_rows),
-            "sold": pd.to_datetime(ratings["timestamp"], unit="s"),
+            "user": "u" + table["user"].astype(str),
+            "item": "i" + table["item"].astype(str),
+            "price": np.random.default_rng(0).lognormal(size=n_rows),
+            "sold": pd.to_datetime(table["timestamp"], unit="s"),
         }
     )
-    print(f"| {n_rows:,} rows | `read_table` | `pandas.read_csv` | Speed-up | Read and encode |")
-    print("|---|---|---|---|---|")
-    _table_row("Ratings", ratings, dates=[])
-    _table_row("Text, floats and dates", sales, dates=["sold"])
 
 
-def _table_row(name: str, table: pd.DataFrame, dates: list[str]) -> None:
-    data = table.to_csv(index=False).encode()
-    ours = cpu_seconds(lambda: fm.read_table(io.BytesIO(data)))
-    peer = cpu_seconds(lambda: pd.read_csv(io.BytesIO(data), parse_dates=dates))
-    both = cpu_seconds(lambda: fm.TableEncoder().fit_transform(fm.read_table(io.BytesIO(data))))
-    print(f"| {name} | {ours:.2f} s | {peer:.2f} s | {peer / ours:.1f}× | {both:.2f} s |")
+def race(job: str, n_rows: int, ours: Work, peers: dict[str, Work]) -> Line:
+    repeats = 20 if n_rows < 10_000 else 3
+    own = fastest(ours, repeats)
+    theirs, name = min((fastest(work, repeats), name) for name, work in peers.items())
+    return [job, f"{n_rows:,}", _ms(own), name, _ms(theirs), f"{theirs / own:.1f}×"]
 
 
-def sparse_text(n_rows: int = 200_000, n_fields: int = 20) -> None:
+def table_races(name: str, table: pd.DataFrame) -> Iterator[Line]:
+    data, ids = table.to_csv(index=False).encode(), ["user", "item"]
+    dates = list(table.select_dtypes("datetime"))
+    readers: dict[str, Callable[[], pd.DataFrame]] = {
+        "pandas": lambda: pd.read_csv(io.BytesIO(data), parse_dates=dates),
+        "pandas with pyarrow": lambda: pd.read_csv(io.BytesIO(data), engine="pyarrow"),
+    }
+
+    def read() -> pd.DataFrame:
+        return fm.read_table(io.BytesIO(data))
+
+    def ours(rows: pd.DataFrame) -> object:
+        return fm.TableEncoder("category").fit_transform(rows[ids])
+
+    def theirs(rows: pd.DataFrame) -> object:
+        return OneHotEncoder().fit_transform(rows[ids])
+
+    n_rows = len(table)
+    yield race(f"Read {name}", n_rows, read, dict(readers))
+    one_hot = {"OneHotEncoder": lambda: theirs(table)}
+    yield race(f"Encode the ids of {name}", n_rows, lambda: ours(table), dict(one_hot))
+    both: dict[str, Work] = {
+        f"{peer}, OneHotEncoder": lambda reader=reader: theirs(reader())  # type: ignore[misc]
+        for peer, reader in readers.items()
+    }
+    yield race(f"Read and encode {name}", n_rows, lambda: ours(read()), both)
+
+
+def sparse_races(n_rows: int, n_fields: int = 20) -> Iterator[Line]:
     rng = np.random.default_rng(0)
     columns = (rng.integers(0, 5_000, (n_rows, n_fields)) + 5_000 * np.arange(n_fields)).ravel()
-    starts = np.arange(0, len(columns) + 1, n_fields)
-    y = rng.integers(0, 2, n_rows)
-    print(f"| {n_rows:,} rows of {n_fields} features | FM Lab | scikit-learn | Speed-up |")
-    print("|---|---|---|---|")
-    for name, values in [("ones", np.ones(len(columns))), ("fractions", rng.random(len(columns)))]:
-        _sparse_rows(name, sp.csr_matrix((values.astype(np.float32), columns, starts)), y)
-
-
-def _sparse_rows(name: str, X: sp.csr_matrix, y: np.ndarray) -> None:
-    file = io.BytesIO()
+    values = np.where(rng.random(len(columns)) < 0.8, 1, rng.random(len(columns)))
+    X = sp.csr_matrix((values, columns, np.arange(0, len(columns) + 1, n_fields)), dtype=np.float32)
+    y, file = rng.integers(0, 2, n_rows), io.BytesIO()
     fm.write_sparse(file, X, y)
     data = file.getvalue()
-    contests = {
-        "Read": (
-            lambda: fm.read_sparse(io.BytesIO(data)),
-            lambda: load_svmlight_file(io.BytesIO(data)),
-        ),
-        "Write": (
-            lambda: fm.write_sparse(io.BytesIO(), X, y),
-            lambda: dump_svmlight_file(X, y, io.BytesIO()),
-        ),
-    }
-    for job, contest in contests.items():
-        ours, peer = (cpu_seconds(work, repeats=2) for work in contest)
-        label = f"{job} libsvm, {name} ({len(data) / 1e6:.0f} MB)"
-        print(f"| {label} | {ours:.2f} s | {peer:.2f} s | {peer / ours:.1f}× |")
+    yield race(
+        "Read libsvm",
+        n_rows,
+        lambda: fm.read_sparse(io.BytesIO(data)),
+        {"load_svmlight_file": lambda: load_svmlight_file(io.BytesIO(data))},
+    )
+    yield race(
+        "Write libsvm",
+        n_rows,
+        lambda: fm.write_sparse(io.BytesIO(), X, y),
+        {"dump_svmlight_file": lambda: dump_svmlight_file(X, y, io.BytesIO())},
+    )
 
 
-def refusals() -> None:
-    print("| Past the limit on | Refused in |\n|---|---|")
-    _refusal_row("Bytes", b"1,2\n" * (limits.MAX_FILE_BYTES // 4 + 1))
-    _refusal_row("Rows", b"123456,123456,4.5,1234567890\n" * (limits.MAX_ROWS + 1_000))
-    _refusal_row("Columns", (b"1," * limits.MAX_COLUMNS + b"1\n") * 90_000)
+def promises() -> Iterator[Line]:
+    data = ratings(1_000_000).to_csv(index=False).encode()
+    seconds = fastest(lambda: fm.TableEncoder().fit_transform(fm.read_table(io.BytesIO(data))))
+    yield ["Read a million ratings, guess the roles and encode every column", _ms(seconds), "3 s"]
+    too_long = b"1,2\n" * (limits.MAX_FILE_BYTES // 4 + 1)
+    yield _refusal("bytes", too_long)
+    yield _refusal("bytes, once unpacked", gzip.compress(too_long, 1))
+    yield _refusal("rows", b"123456,123456,4.5,1234567890\n" * (limits.MAX_ROWS + 1))
+    yield _refusal("columns", (b"1," * limits.MAX_COLUMNS + b"1\n") * 90_000)
 
 
-def _refusal_row(name: str, data: bytes) -> None:
+def _refusal(what: str, data: bytes) -> Line:
     def attempt() -> None:
         with suppress(fm.DataError):
             fm.read_table(io.BytesIO(data))
-            raise AssertionError(f"The limit on {name.lower()} did not hold.")
+            raise AssertionError(f"The limit on {what} did not hold.")
 
-    print(f"| {name} ({len(data) / 1e6:.0f} MB) | {cpu_seconds(attempt, repeats=1):.2f} s |")
+    return [f"Refuse too many {what} ({len(data) / 1e6:.0f} MB)", _ms(fastest(attempt, 1)), "2 s"]
+
+
+def _ms(seconds: float) -> str:
+    return f"{1000 * seconds:,.{int(seconds < 0.1)}f} ms"
+
+
+def main() -> None:
+    kinds = {"ratings": ratings, "text and dates": sales}
+    tables = (table_races(name, make(n)) for name, make in kinds.items() for n in SIZES)
+    print_table("Tables", HEADER, (line for lines in tables for line in lines))
+    print_table("Sparse text", HEADER, (line for n in SPARSE_SIZES for line in sparse_races(n)))
+    print_table("Limits", ["Job", "Time", "Must be under"], promises())
 
 
 if __name__ == "__main__":
-    for benchmark in (tables, sparse_text, refusals):
-        benchmark()
-        print()
+    main()

@@ -1,4 +1,5 @@
 from functools import partial
+from itertools import chain
 
 import streamlit as st
 
@@ -55,7 +56,7 @@ with st.container(horizontal=True):
     name = controls.choice("Data", "data", contests.REAL)
     real = contests.Real(name, controls.choice("Random split", "split", [1, 2, 3]))
 
-matches = [*(match for row in grid for match in row), *by_sharing, *by_field, real]
+matches: list[contests.Match] = [*chain(*grid), *by_sharing, *by_field, real]
 done = contests.finished(matches)
 if len(done) < len(set(matches)):
     with progress:

@@ -69,6 +69,8 @@ with right:
         )
         if len(set(zip(ratings["user"], ratings["film"], strict=True))) < len(ratings):
             st.caption("Somebody rated a film twice. That is simply two rows, each with its own y.")
+        if context and ratings["time"].hasnans:
+            st.caption("A rating with no month has no Time, and is neither earlier nor later.")
 
 if "rated" in context and not ratings.empty:
     with st.container(border=True):
@@ -79,9 +81,9 @@ if "rated" in context and not ratings.empty:
             )
         else:
             st.markdown(
-                f":material/warning: **The {matrix.leaks.sum()} dashed cells leak.** As the paper "
-                "draws it, *other films rated* includes the film being rated and later ones. When "
-                "you predict, those have not happened yet, so a test on such rows can flatter."
+                f":material/warning: **Dashed cells leak** ({matrix.leaks.sum()} here). As the "
+                "paper draws it, *other films rated* includes the film being rated and later ones. "
+                "When you predict, those have not happened yet, so a test on them can flatter."
             )
         controls.toggle("Mend it: count earlier films only", "past")
 
@@ -166,7 +168,8 @@ with left:
     n_films = controls.steps("Films", "films", film_counts, 100, format_func="{:,}".format)
     n_rated = 1
     if "rated" in context:
-        n_rated = controls.steps("Films that this user rated", "rated", [2, 5, 20, 50, 200], 20)
+        counts = [count for count in (2, 5, 20, 50, 200) if count <= n_films]
+        n_rated = controls.steps("Films that this user rated", "rated", counts, 20)
     with st.container(horizontal=True):
         for service, (users, films) in SERVICES.items():
             controls.preset(service, {"users": users, "films": films}, reset=False)

@@ -23,6 +23,7 @@ from fm_core.models.model import KINDS
 LESSONS = worksheet.by_lesson()
 EXERCISES = {exercise.key: exercise for group in LESSONS.values() for exercise in group}
 KEYS = list(EXERCISES)
+SLIDER = (-2.0, 2.0, 0.0, 0.1)  # from, to, start, step
 
 
 def answer_key(key: str) -> str:
@@ -159,9 +160,9 @@ def be_the_optimiser() -> None:
     )
     for_users, for_films, right = st.columns([1, 1, 3], gap="medium")
     with for_users:
-        users = [controls.slider(USERS[i], f"u{i + 1}", -2.0, 2.0, 0.0, 0.1) for i in range(4)]
+        users = [controls.slider(USERS[i], f"u{i + 1}", *SLIDER) for i in range(4)]
     with for_films:
-        films = [controls.slider(FILMS[i], f"f{i + 1}", -2.0, 2.0, 0.0, 0.1) for i in range(4)]
+        films = [controls.slider(FILMS[i], f"f{i + 1}", *SLIDER) for i in range(4)]
     predictions = challenges.by_hand(np.array(users), np.array(films))
     seen_error, hidden_error = table.errors(predictions)
     handed = hand_in(
@@ -169,7 +170,7 @@ def be_the_optimiser() -> None:
         hidden_error,
         target,
         "You predicted pairs that you never saw, from what they share with the others.",
-        "Set one user to 1 and fit the films to that row. Then fit the other users.",
+        "Set a user with strong opinions to 1, and fit the films to that row. Then the others.",
     )
     truths = np.where(table.hidden, "?", np.char.mod("%.1f", table.ratings))
     text = [

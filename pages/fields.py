@@ -130,11 +130,6 @@ st.markdown(
     r"Both are $\hat y = (w_0 + w_d) + (w_t + \langle \mathbf v_{d,\text T}, \mathbf v_{t,\text D} "
     r"\rangle)\, x_t$, for the drink $d$ of field D and the active feature $t$ of field T."
 )
-lesson.prose("""
-    The prediction is linear in $x_t$, so a dummy field can only draw a straight line for each
-    drink, but every row helps to place it. Bins can follow any shape, but they forget the order of
-    temperatures and each learns from its own rows only. Try the three buttons: neither always wins.
-""")
 
 lesson.guess(
     "The truth has a peak. Can a larger k let the dummy field follow it?",
@@ -143,6 +138,12 @@ lesson.guess(
     "However long the vectors are, their dot product is one number, and it multiplies $x_t$. "
     "That is a slope. The encoding sets the shapes that a model can draw.",
 )
+
+lesson.prose("""
+    A dummy field can only draw a straight line for each drink, but every row helps to place it.
+    Bins can follow any shape, but they forget the order of temperatures: each learns from its own
+    rows only, and an empty one keeps a weight of 0. Try the three buttons. Neither always wins.
+""")
 
 lesson.section("The libffm line")
 lesson.prose("""

@@ -45,9 +45,11 @@ with right:
     fit = (
         ":material/check_circle: Her arrow fits the three ratings that she gave."
         if miss < 0.05
-        else f":material/error: But this arrow misses her real ratings by {miss:.1f} on average."
+        else f":material/error: But this misses her real ratings by {miss:.1f} on average."
     )
     st.markdown(f"### Alice never rated Star Trek. The FM says {answer} stars.", anchors=False)
+    if not 1 <= round(predicted[0, -1], 1) <= 5:
+        fit += " Raw scores can leave 1 to 5."
     st.markdown(fit)
     lesson.chart(
         pictures.filled_table(predicted, known),
@@ -69,18 +71,19 @@ st.markdown(
     text_alignment="center",
 )
 st.caption(
-    "The ground shows what Alice would give a film whose arrow ended there; click it to move her. "
     r"A prediction $\hat y$ is a constant $w_0$ plus the dot product of two arrows, or vectors, "
-    r"$\mathbf v$, so it can stray outside 1 to 5. **These arrows are set by hand**, to fit the "
-    "seven ratings of Rendle's paper (2010). "
-    "Training finds its own, and with so few ratings it may disagree."
+    r"$\mathbf v$. **These arrows are set by hand, not learnt.** The ground shows what Alice would "
+    "give a film whose arrow ended there. Click it to move her."
 )
 
 lesson.section("The route")
 lesson.prose("""
-    Films are only the example. The same model predicts clicks on adverts, or anything else where
-    most combinations have never been seen. You need linear regression and the dot product.
-    Every control is in the page's address, so a link brings back exactly what you see.
+    The seven ratings come from Rendle's paper, *Factorization Machines* (2010). In the course,
+    training finds the arrows, and with so few ratings it may disagree with ours. The same model
+    predicts clicks on adverts, or anything else where most combinations have never been seen.
+
+    You need linear regression and the dot product. Every control is in the page's address, so a
+    link brings back exactly what you see.
 """)
 stops = [page for page in course.PAGES if page.address != "/"]
 for section, group in groupby(stops, lambda page: page.section):

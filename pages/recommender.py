@@ -1,6 +1,6 @@
 import streamlit as st
 
-from fm_app import controls, escape, lesson
+from fm_app import controls, escape, glossary, lesson
 from fm_app.recommender import cold_start, data_steps, for_me, library, one_user, training, walk
 from fm_core.errors import DataError
 from fm_core.recommending import pipeline
@@ -14,7 +14,10 @@ VIEWS = {
     "cold": ("A new film", cold_start.show),
 }
 
-lesson.question()
+lesson.question(
+    "A model learns from four fifths of the films that people liked. The rest are **held out**, "
+    "to test it."
+)
 
 with st.container(horizontal=True, horizontal_alignment="distribute"):
     view = controls.choice(
@@ -24,9 +27,11 @@ with st.container(horizontal=True, horizontal_alignment="distribute"):
 films = library.load(source)
 recipe = training.read_recipe(films)
 try:
-    prepared = training.prepare(films, recipe)
-except DataError:  # too few likes: keep the control that mends it within reach
+    with st.spinner("Splitting the likes"):
+        prepared = training.prepare(films, recipe)
+except DataError:  # too few likes: keep the controls that mend it within reach
     data_steps.choose_stars()
+    data_steps.choose_split()
     raise
 
 with st.container(gap=None):
@@ -43,7 +48,8 @@ with st.container(gap=None):
             f"**{now.test.precision:.3f}** (popularity {popular.test.precision:.3f}), "
             f"AUC **{now.test.auc:.3f}** (popularity {popular.test.auc:.3f})"
         )
-    st.markdown(f"{status}.", width="stretch")
+    meanings = (f"**{term}:** {glossary.TERMS[term]}" for term in ("Precision@10", "AUC"))
+    st.caption(f"{status}.", help="\n\n".join(meanings))
 
 with st.container():
     VIEWS[view][1](training.Scene(films, recipe, prepared, run, finished))

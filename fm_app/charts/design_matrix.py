@@ -83,6 +83,7 @@ def folded_row(size: RowSize) -> base.Figure:
                     "color": colour,
                     "size": 11,
                 },
+                "cliponaxis": False,
                 "customdata": (active + 1).tolist(),
                 "hovertemplate": "Feature %{customdata:,} is not zero<extra></extra>",
             }

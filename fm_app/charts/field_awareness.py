@@ -19,7 +19,7 @@ def side_effects(
     traces: list[dict[str, Any]] = []
     axes: dict[str, Any] = {}
     for (model, moved), suffix, left in zip(changes.items(), ("", "2"), (0, 0.54), strict=True):
-        on_panel = {"y": rows, "xaxis": f"x{suffix}", "hoverinfo": "skip"}
+        on_panel: dict[str, Any] = {"y": rows, "xaxis": f"x{suffix}", "hoverinfo": "skip"}
         colours = [palette.field_colour(field) for field in fields]
         bars = {"type": "bar", "orientation": "h", "x": list(moved), "marker": {"color": colours}}
         numbers = {

@@ -12,7 +12,7 @@ from fm_core.data.papers import FILMS
 from fm_core.lessons import first_look
 from fm_core.lessons.first_look import USERS
 
-HEIGHT = 400
+HEIGHT = 392
 REACH = 2.6
 # A see-through marker keeps its text clear of an arrowhead or an edge.
 _CLEAR_OF_MARKERS = {"mode": "markers+text", "marker": {"color": palette.CLEAR, "size": 8}}

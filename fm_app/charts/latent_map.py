@@ -11,20 +11,25 @@ from fm_app import escape
 from fm_app.charts import base, palette
 from fm_app.charts.arrows import arrow
 
-# A film takes the first of these that it has, so the telling genres come before the broad ones.
-GENRES = ("Children", "Horror", "Sci-Fi", "Crime", "Romance", "Action", "Comedy")
-_SYMBOLS_3D = ("circle", "square", "diamond", "circle-open", "cross", "square-open", "diamond-open")
-_SCALE = [[0, palette.BLUE], [0.5, "#A3A8B0"], [1, palette.ORANGE]]
+GENRES = ("Children", "Horror", "Sci-Fi", "Romance")
+_SYMBOLS = ("circle", "square", "diamond", "cross")  # those that 3D has too
+_FADED = palette.tint(palette.GREY, 0.3)
+_SCALE = [
+    [0, palette.tint(palette.BLUE, 0.7)],
+    [0.5, _FADED],
+    [1, palette.tint(palette.ORANGE, 0.7)],
+]
 _LETTER, _LINE = 0.0125, 0.055  # a label's size, as shares of a chart's width and height
 Trace = dict[str, Any]
 
 
-def short(name: str, most: int = 24) -> str:
-    """A name without its year, cut in the middle if need be: sequels differ at the end."""
+def short(name: str, most: int = 26) -> str:
+    """A name without its year. A long one keeps its subtitle, or else loses its middle."""
     name = re.sub(r"(?<=\S) \(\d{4}\)$", "", " ".join(name.split()))
-    name = re.sub(r"Episode \w+ - |^The (?=Lord)", "", name)
     if len(name) > most:
-        name = f"{name[: most // 2 - 1].rstrip()}…{name[-(most // 2) :].lstrip()}"
+        name = re.sub(r"^.+(: | - )(?=.{10})", "", name)
+    if len(name) > most:
+        name = f"{name[: most - 9].rstrip()}…{name[-8:].lstrip()}"
     return escape.plotly(name)
 
 
@@ -38,60 +43,58 @@ def points(places: np.ndarray, names: Sequence[str], rows: Iterable[int], **mark
         "hovertext": [escape.plotly(names[row]) for row in rows],
         "hoverinfo": "text",
         "showlegend": False,
-        "marker": {"size": 3.5 if places.shape[1] == 3 else 7, "opacity": 0.7} | marker,
+        "marker": {"size": 3.5 if places.shape[1] == 3 else 7, "line": {"width": 0}} | marker,
     }
 
 
 def labels(
     places: np.ndarray, names: Sequence[str], wanted: Iterable[int], most: int, bold: int = -1
-) -> list[dict[str, Any]]:
-    """Annotations for the first of the `wanted` rows whose names do not run into one another."""
+) -> Trace:
+    """Names for the first of the `wanted` rows, leaving out those that would overlap."""
     unit = (places - places.min(axis=0)) / np.maximum(np.ptp(places, axis=0), 1e-12)
-    taken: list[tuple[float, float, float]] = []
-    notes: list[dict[str, Any]] = []
+    boxes: list[tuple[float, float, float]] = []
+    rows, texts, sides = [], [], []
     for row in wanted:
         (x, y, *_), text = unit[row], short(names[row])
         half = _LETTER * (len(text) + 2) / 2
-        side = 1 if x < 0.25 else -1 if x > 0.75 else 0  # near an edge, a name runs inwards
+        side = 1 if x < 2 * half else -1 if x > 1 - 2 * half else 0  # at an edge, run inwards
         x += side * half
-        if any(abs(x - u) < half + h and abs(y - v) < _LINE for u, v, h in taken):
-            continue
-        taken.append((x, y, half))
-        notes.append(
-            dict(zip("xyz", places[row].tolist(), strict=False))
-            | {
-                "text": f"<b>{text}</b>" if row == bold else text,
-                "xanchor": ("center", "left", "right")[side],
-                "ax": 0,
-                "ay": -16,
-                "arrowhead": 0,
-                "arrowwidth": 1,
-                "arrowcolor": palette.GREY,
-                "font": {"size": base.FONT_SIZE - (row != bold)},
-            }
-        )
-        if len(notes) == most:
+        if not any(abs(x - u) < half + h and abs(y - v) < _LINE for u, v, h in boxes):
+            boxes.append((x, y, half))
+            rows.append(row)
+            texts.append(f"<b>{text}</b>" if row == bold else text)
+            sides.append(("top center", "top right", "top left")[side])
+        if len(rows) == most:
             break
-    return notes
+    flat = places.shape[1] == 2
+    ring = {"symbol": "circle-open", "color": palette.GREY, "line": {"width": 1.5}}
+    return points(places, names, rows, **ring, size=10 if flat else 4) | {
+        "mode": "markers+text",
+        "text": texts,
+        "textposition": sides,
+        "textfont": {"size": base.FONT_SIZE, "weight": 500},
+        **({"cliponaxis": False} if flat else {}),
+    }
 
 
-def _coloured(places: np.ndarray, about: pd.DataFrame, colour_by: str) -> list[Trace]:
+def _coloured(
+    places: np.ndarray, about: pd.DataFrame, colour_by: str, genres: Sequence[str]
+) -> list[Trace]:
     names = about["name"].tolist()
     if colour_by == "genres":
-        symbols = _SYMBOLS_3D if places.shape[1] == 3 else palette.FIELD_SYMBOLS
         group = np.array(
-            [next((i for i, g in enumerate(GENRES) if g in own), -1) for own in about["genres"]]
+            [next((i for i, g in enumerate(genres) if g in own), -1) for own in about["genres"]]
         )
         return [
             points(
                 places,
                 names,
                 np.flatnonzero(group == i),
-                color=palette.field_colour(i) if i >= 0 else palette.tint(palette.GREY, 0.6),
-                symbol=symbols[max(i, 0)],
+                color=palette.tint(palette.field_colour(i), 0.75) if i >= 0 else _FADED,
+                symbol=_SYMBOLS[max(i, 0) % 4],
             )
-            | {"name": GENRES[i] if i >= 0 else "Other", "showlegend": True}
-            for i in [*range(len(GENRES)), -1]
+            | {"name": genres[i] if i >= 0 else "Other", "showlegend": True}
+            for i in range(-1, len(genres))
         ]
     values = about[colour_by].astype(float).fillna(about[colour_by].astype(float).median())
     # Colours follow the order of the values, or a few old or popular films would take the range.
@@ -112,7 +115,7 @@ def _coloured(places: np.ndarray, about: pd.DataFrame, colour_by: str) -> list[T
 
 def _ring(places: np.ndarray, rows: Sequence[int], size: int) -> Trace:
     size = size // 2 if places.shape[1] == 3 else size
-    look = {"symbol": "circle-open", "color": palette.RED, "size": size, "opacity": 1}
+    look = {"symbol": "circle-open", "color": palette.RED, "size": size}
     trace = points(places, [""] * len(places), rows, **look, line={"width": 2})
     return trace | {"hoverinfo": "skip"}
 
@@ -129,28 +132,29 @@ def feature_map(
     titles: Sequence[str] = (),
     chosen: int | None = None,
     near: Sequence[int] = (),
-    height: int = 450,
+    genres: Sequence[str] = GENRES,
+    height: int = 540,
 ) -> base.Figure:
     """A map in 2D or 3D, coloured by a column of `about`, with the first rows labelled.
 
     The `chosen` row and those `near` it are ringed. Axes without `titles` show no numbers.
+    Coloured by "genres", a film takes the first of `genres` that it has.
     """
-    traces, first = _coloured(places, about, colour_by), [] if chosen is None else [chosen]
+    traces, first = _coloured(places, about, colour_by, genres), [] if chosen is None else [chosen]
     traces += [_ring(places, near, 13), _ring(places, first, 22)]
     flat = places.shape[1] == 2
     wanted = [*first, *range(min(len(places), 250))]
-    notes = labels(places, about["name"].tolist(), wanted, 18 if flat else 7, *first)
+    traces.append(labels(places, about["name"].tolist(), wanted, 16 if flat else 7, *first))
     axes: dict[str, Any] = {
         f"{letter}axis": {"title": {"text": titles[i]}} if len(titles) else {"visible": False}
         for i, letter in enumerate("xyz"[: places.shape[1]])
     }
-    legend = {"itemsizing": "constant", "font": {"size": base.FONT_SIZE - 1}, "itemwidth": 30}
+    legend = {"itemsizing": "constant", "font": {"size": base.FONT_SIZE - 1}}
     if flat:
         axes = {name: axis | {"showgrid": False, "zeroline": True} for name, axis in axes.items()}
-        return base.figure(traces, height=height, annotations=notes, legend=legend, **axes)
+        return base.figure(traces, height=height, legend=legend, **axes)
     bare = {"showticklabels": False, "showspikes": False, "gridcolor": palette.FAINT}
     scene = {name: axis | bare for name, axis in axes.items()} | {
-        "annotations": notes,
         "aspectmode": "cube",
         "camera": {"eye": {"x": 1.0, "y": -1.4, "z": 0.6}, "center": {"z": -0.15}},
     }
@@ -168,20 +172,27 @@ def user_among_films(
 ) -> base.Figure:
     """Every user as a cross, one as an arrow, and the films that this one likes filled in."""
     others = np.setdiff1d(np.arange(len(films)), liked)
-    crosses = {"color": palette.BLUE, "symbol": "cross", "size": 6, "opacity": 0.35}
+    crosses = {"color": palette.tint(palette.BLUE, 0.35), "symbol": "cross", "size": 6}
     everyone = points(users, [f"User {name}" for name in user_names], range(len(users)), **crosses)
     traces = [
-        points(films, names, others, color=palette.GREY, size=5, opacity=0.35)
+        points(films, names, others, color=_FADED, size=5)
         | {"name": "Films", "showlegend": True, "customdata": None},
         everyone | {"name": "Users", "showlegend": True},
-        points(films, names, liked, color=palette.ORANGE, symbol="square", opacity=0.95)
+        points(films, names, liked, color=palette.ORANGE, symbol="square")
         | {"name": f"User {user_names[user]}'s likes", "showlegend": True, "customdata": None},
         arrow(users[user], palette.BLUE) | {"showlegend": False},
     ]
     places, called = np.vstack([films, users[user]]), [*names, f"User {user_names[user]}"]
-    notes = labels(places, called, [len(films), *liked], 9, len(films))
+    traces.append(
+        labels(places, called, [len(films), *liked], 9, len(films)) | {"customdata": None}
+    )
+    return base.figure(traces, height=520, **_plane(titles))
+
+
+def _plane(titles: Sequence[str]) -> dict[str, Any]:
+    """Both axes have one scale, so that angles are true."""
     x, y = ({"title": title, "showgrid": False, "zeroline": True} for title in titles)
-    return base.figure(traces, height=450, annotations=notes, xaxis=x, yaxis=y)
+    return {"xaxis": x, "yaxis": y | {"scaleanchor": "x"}}
 
 
 def directions(tips: np.ndarray, names: Sequence[str], titles: Sequence[str]) -> base.Figure:
@@ -195,22 +206,24 @@ def directions(tips: np.ndarray, names: Sequence[str], titles: Sequence[str]) ->
         points(tips, names, range(len(tips)), color=palette.GREEN, symbol="diamond", size=10),
     ]
     longest_first = np.argsort(-np.linalg.norm(tips, axis=1))
-    x, y = ({"title": title, "showgrid": False, "zeroline": True} for title in titles)
-    notes = labels(tips, names, longest_first, len(tips))
-    return base.figure(traces, height=450, showlegend=False, annotations=notes, xaxis=x, yaxis=y)
+    traces.append(labels(tips, names, longest_first, len(tips)))
+    return base.figure(traces, height=520, showlegend=False, **_plane(titles))
 
 
 def bias_against_taste(
-    about: pd.DataFrame, taste: np.ndarray, colour_by: str, taste_title: str
+    about: pd.DataFrame,
+    taste: np.ndarray,
+    colour_by: str,
+    taste_title: str,
+    genres: Sequence[str] = GENRES,
 ) -> base.Figure:
     """The features furthest from the middle of the crowd are labelled."""
     places = np.column_stack([about["bias"], taste])
     unusual = np.square((places - places.mean(axis=0)) / (places.std(axis=0) + 1e-12)).sum(axis=1)
     notes = labels(places, about["name"].tolist(), np.argsort(-unusual)[:120], 16)
     return base.figure(
-        _coloured(places, about, colour_by),
-        height=450,
-        annotations=notes,
+        [*_coloured(places, about, colour_by, genres), notes],
+        height=520,
         xaxis={"title": "Bias: the same push in every row", "zeroline": False},
         yaxis={"title": taste_title, "showgrid": False},
     )

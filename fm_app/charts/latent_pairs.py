@@ -23,7 +23,7 @@ def angle_against_length(others: pd.DataFrame, n: int) -> base.Figure:
     places, names = shown[["cosine", "length"]].to_numpy(), shown["name"].tolist()
     near, far = shown.index.isin(by_cosine.index), shown.index.isin(by_dot.index)
     groups = [
-        ("", ~near & ~far, palette.GREY, "circle", 6),
+        ("", ~near & ~far, palette.tint(palette.GREY, 0.4), "circle", 6),
         ("Cosine's list", near & ~far, palette.BLUE, "circle", 12),
         ("Dot product's list", far & ~near, palette.ORANGE, "square", 11),
         ("Both", near & far, palette.GREEN, "diamond", 12),
@@ -46,10 +46,11 @@ def angle_against_length(others: pd.DataFrame, n: int) -> base.Figure:
             {"type": "scatter", "mode": "lines", "x": cosines.tolist(), "y": lengths.tolist()}
             | {"line": line, "hoverinfo": "skip", "showlegend": False}
         )
+    listed = [*np.flatnonzero(near != far), *np.flatnonzero(near & far)]
+    traces.append(labels(places, names, listed, 8) | {"hoverinfo": "skip", "customdata": None})
     return base.figure(
         traces,
-        height=400,
-        annotations=labels(places, names, np.argsort(near == far, kind="stable")[:n], 6),
+        height=420,
         xaxis={"title": "Cosine: how nearly it points the same way", "range": [low[0], high[0]]},
         yaxis={"title": "Length of its vector", "range": [low[1], high[1]], "showgrid": False},
     )
@@ -109,13 +110,14 @@ def twins(
     """Vectors of two factors as arrows, each joined by a dotted line to its partner's ring."""
     gaps = np.stack([V, target, np.full(V.shape, None)], axis=1).reshape(-1, 2).T.tolist()
     colours = [palette.field_colour(field) for field in fields]
+    sides = ["top center" if y > 0 else "bottom center" for y in target[:, 1]]
     ring = {"symbol": "circle-open", "size": 16, "color": colours, "line": {"width": 2}}
     traces = [
         {"type": "scatter", "mode": "lines", "x": gaps[0], "y": gaps[1], "hoverinfo": "skip"}
         | {"line": {"color": palette.GREY, "dash": "dot", "width": 1}},
         *(arrow(tip, colour) for tip, colour in zip(V, colours, strict=True)),
-        points(target, names, range(len(names)), **ring, opacity=1)
-        | {"mode": "markers+text", "text": list(names), "textposition": "top center"}
+        points(target, names, range(len(names)), **ring)
+        | {"mode": "markers+text", "text": list(names), "textposition": sides}
         | {"textfont": {"size": base.FONT_SIZE - 1}},
     ]
     reach = 1.15 * float(np.linalg.norm(np.vstack([V, target]), axis=1).max())

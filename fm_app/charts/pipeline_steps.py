@@ -89,15 +89,13 @@ def id_wires(ids: pd.Index, lit: int, name: str) -> base.Figure:
     )
 
 
-def matrix_corner(corner: pd.DataFrame, height: int = 340) -> base.Figure:
+def matrix_corner(corner: pd.DataFrame) -> base.Figure:
     """Part of a sparse matrix, with its zeros left blank."""
     values = corner.to_numpy(float)
     text = [[f"{x:.2g}".lstrip("0") if x else "·" for x in row] for row in values]
     rows, columns = ([shortened(str(name), 18) for name in axis] for axis in corner.axes)
-    return grid(values, rows, columns, span=(-1.6, 1.6), text=text, height=height, xaxis=_SLANTED)
-
-
-_SLANTED = {"tickangle": -50}
+    slanted = {"xaxis": {"tickangle": -60, "ticklabeloverflow": "allow"}, "margin": {"r": 40}}
+    return grid(values, rows, columns, span=(-1.6, 1.6), text=text, height=340, **slanted)
 
 
 def split_timelines(train: pd.DataFrame, test: pd.DataFrame) -> base.Figure:

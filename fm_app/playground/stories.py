@@ -45,7 +45,7 @@ STORIES = {
         "The pinned FM, with the same k, must make one do for both.",
     ),
     "FM wins": Story(
-        {"rows": 200, "noise": 0.2, "rate": 0.2},
+        {"rows": 150, "noise": 0.1, "rate": 0.2, "l2": 0.03},
         {"model": "FFM"},
         "Here one vector for each feature is the truth, and rows are few. The pinned FFM must "
         "learn twice as many vectors from the same rows.",

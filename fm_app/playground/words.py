@@ -28,9 +28,9 @@ def loss_name(run: Recording) -> str:
 def outcome(run: Recording) -> str:
     if run.diverged_in:
         return (
-            f"Training diverged in epoch {run.diverged_in}: each step overshot, which made the next "
-            "error and the next step larger. The player stops at the last step before the numbers "
-            "ran away. Lower η; try a tenth of it."
+            f"Training diverged in epoch {run.diverged_in}: each step overshot, which made the "
+            "next error and the next step larger. The player stops at the last step before the "
+            "numbers ran away. Lower η; try a tenth of it."
         )
     text = f"After epoch {run.epochs[-1]:g}, {loss_name(run)} is {run.train_loss[-1]:.3f} on the "
     if not len(run.toy.validation.y):

@@ -5,6 +5,7 @@ import streamlit as st
 from fm_app import controls, lesson
 from fm_app.charts import pipeline_steps as charts
 from fm_app.recommender.training import OPTIONS, Scene
+from fm_core.data.movielens import short_title
 from fm_core.recommending import corners, pipeline
 
 FEATURES = {"ids": "Id only", "genres": "+ genres", "decades": "+ genres and decade"}
@@ -13,7 +14,11 @@ USUAL = pipeline.Recipe()
 
 
 def choose_stars() -> float:
-    return controls.steps("A like is at least, in stars", "stars", OPTIONS["stars"], USUAL.stars)
+    return controls.steps("Fewest stars for a like", "stars", OPTIONS["stars"], USUAL.stars)
+
+
+def choose_split() -> None:
+    controls.choice("Hold out a fifth of the likes", "split", SPLITS, format_func=SPLITS.get)
 
 
 def likes(scene: Scene) -> None:
@@ -75,6 +80,7 @@ def matrices(scene: Scene) -> None:
             help="Only ml-100k and ml-1m describe their users.",
         )
     users, shown = corners.users_around(scene.likes, 100, 6), films.well_known[:5]
+    names = {film: short_title(data.items.at[film, "title"]) for film in shown}
     liked = corners.likes_corner(scene.likes, users, shown)
     table = pipeline.film_features(data.items.loc[shown], recipe.features)
     described = corners.features_corner(table, recipe.normalize)
@@ -87,23 +93,23 @@ def matrices(scene: Scene) -> None:
         )
         st.markdown(f"**Interactions:** {size}")
         lesson.chart(
-            charts.matrix_corner(liked.rename("User {}".format).rename(columns=films.labels)),
+            charts.matrix_corner(liked.rename("User {}".format).rename(columns=names)),
             f"A corner of the matrix of {size}, with {liked.to_numpy().sum()} likes in it.",
             key="interactions",
         )
     with right:
         st.markdown("**Film features:** a row for each film")
         lesson.chart(
-            charts.matrix_corner(described.rename(films.labels)),
+            charts.matrix_corner(described.rename(names)),
             f"{len(shown)} films' rows, with the columns {', '.join(described.columns)}.",
             key="features",
         )
     lesson.prose(
         """
-        Both pictures show the most rated films, so the real matrices are emptier. A 1 on the left
-        is a like; a dot is unknown, not a dislike. On the right each film has a column of its own,
-        and may share others. A film's vector is the sum of its features' vectors, each times the
-        number in its cell.
+        These are the corners for the most rated films. Among the interactions a 1 is a like, and a
+        dot is anything else, most often a film never seen. Among the features each film has a
+        column of its own, and may share others. A film's vector is the sum of its features'
+        vectors, each times the number in its cell.
         """
     )
 
@@ -112,7 +118,7 @@ def split(scene: Scene) -> None:
     train, test = scene.likes.train, scene.likes.test
     left, right = st.columns([1, 2], gap="medium")
     with left:
-        controls.choice("Hold out a fifth of the likes", "split", SPLITS, format_func=SPLITS.get)
+        choose_split()
         controls.steps("Seed, for the split and training", "seed", OPTIONS["seed"], 0)
         lesson.prose(
             """

@@ -82,7 +82,7 @@ def _export(scene: Scene) -> tuple[list[int], list[int]]:
         st.error(escape.markdown(refusal))
         return [], []
     found, unknown = mine[mine["item"].notna()], mine[mine["item"].isna()]
-    stars = controls.steps("I like a film from, in stars out of 5", "mine", OPTIONS["stars"], 4.0)
+    stars = controls.steps("Fewest stars, out of 5, for a like", "mine", OPTIONS["stars"], 4.0)
     liked = found["stars"] >= stars
     st.markdown(f"Films matched: **{len(found):,}**, of which you like {liked.sum():,}.")
     if len(unknown):

@@ -73,5 +73,5 @@ def show_equation(scene: Scene, ranker: Ranker, user: Any, film: int) -> None:
     st.latex(
         r"\begin{aligned}\hat y &= \sum_i w_i x_i + \sum_{i \in \text{user}}\;"
         r"\sum_{j \in \text{film}} \langle \mathbf v_i, \mathbf v_j \rangle\, x_i x_j \\"
-        rf"&= {weights:.2f} {pairs:+.2f} = {weights + pairs:.2f}\end{{aligned}}"
+        rf"&\approx {weights:.2f} {pairs:+.2f} \approx {weights + pairs:.2f}\end{{aligned}}"
     )

@@ -55,8 +55,9 @@ def show(scene: Scene) -> None:
             r"""
             This is the FM equation with only the pairs that join the user's side to the film's.
             Each feature $i$, such as the user, the film or a genre, has a value $x_i$, a weight
-            $w_i$ and a vector $\mathbf v_i$. In the chart, the lines with **w** are the same in
-            every pairing. The lines with **×** are dot products: they make the list personal.
+            $w_i$ and a vector $\mathbf v_i$. In the chart, a line with **w** is a weight: a film's
+            counts for every user, and a user's lifts or lowers all films alike. A line with **×**
+            is a dot product. Only those make the list personal.
             """
         )
 

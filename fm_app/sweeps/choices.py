@@ -31,7 +31,8 @@ STORIES = {
     ),
     "More rows": Story(
         {"down": "share"},
-        "More rows help at every k. Too large a k costs less with 1,000 rows than with 200.",
+        "More rows help, if k is large enough to use them. "
+        "Too large a k costs less with 1,000 rows than with 200.",
     ),
     "Rate and epochs": Story(
         {"across": "rate", "down": "epochs", "solver": "sgd"},

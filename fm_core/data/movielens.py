@@ -137,7 +137,8 @@ def _films(table: pd.DataFrame) -> pd.DataFrame:
     if "genres" not in table:
         flags, names = table[_GENRE_FLAGS].eq(1).to_numpy(bool), np.array(_GENRE_FLAGS)
         table = table.assign(genres=["|".join(names[row]) for row in flags])
-    parts = table["title"].astype("str").str.extract(_TITLE_AND_YEAR)
+    titles = table["title"].astype("str").str.replace(r"\s+", " ", regex=True)
+    parts = titles.str.extract(_TITLE_AND_YEAR)
     return table.assign(title=parts[0], year=pd.to_numeric(parts[1]))
 
 

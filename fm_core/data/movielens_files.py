@@ -3,7 +3,7 @@
 import io
 import os
 import zipfile
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -78,7 +78,7 @@ def find_files(source: Source, names: Collection[str]) -> dict[str, bytes]:
 
 
 def _shallowest(
-    readers: dict[str, Callable[[], bytes]], names: Collection[str]
+    readers: Mapping[str, Callable[[], bytes]], names: Collection[str]
 ) -> dict[str, bytes]:
     paths = {PurePosixPath(path): read for path, read in readers.items()}
     wanted = [path for path in paths if path.name.lower() in names]

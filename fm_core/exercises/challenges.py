@@ -32,7 +32,7 @@ class HiddenRatings:
     @classmethod
     def draw(cls, seed: int) -> "HiddenRatings":
         random = Random(seed)
-        users = random.permutation([-1, -0.5, 0.5, 1] * random.choice([-1, 1], 4))
+        users = random.permutation([-1, -0.5, 0.5, 1])
         films = random.permutation([1, 1.4, 1.6, 2] * random.permutation([-1, -1, 1, 1]))
         return cls(by_hand(users, films), np.eye(4, dtype=bool)[random.permutation(4)])
 

@@ -78,6 +78,8 @@ class Question:
             return "Pick one of the options."
         if isinstance(self.answer, tuple):
             return "Type numbers with spaces between them, such as 1 0 0.5."
+        if isinstance(self.answer, int):
+            return "Type a whole number."
         return "Type one number, such as 0.5, 0,5 or 1/2."
 
     @property

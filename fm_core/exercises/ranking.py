@@ -72,7 +72,7 @@ def turn_the_vectors(random: Random) -> Question:
             "Every pair weight becomes 0": "That needs a right angle *between* the two vectors.",
             "Users get another genre recommended": "The axes have no meaning of their own.",
         },
-        given=f"In a trained FM, a user has the vector ${vector(user)}$ and a film ${vector(film)}$. "
+        given=f"In an FM, a user has the vector ${vector(user)}$ and a film ${vector(film)}$. "
         f"You replace every vector $(a, b)$ of the model with ${rule}$.",
         ask="What happens?",
         solution=[

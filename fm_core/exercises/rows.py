@@ -66,7 +66,7 @@ def count_the_columns(random: Random) -> Question:
         given=f"A service has {users} users and {films} films. A row has four blocks: the user, "
         f"the film, *other films rated*, and the month as one number. This row's user has rated "
         f"{rated} other films.",
-        ask="How many features $n$ does the row have, and how many non-zeros $m$? Give $n$, then $m$.",
+        ask="Give the row's number of features $n$, then its number of non-zeros $m$.",
         answer=(size.n, size.m),
         slips=[
             Slip(

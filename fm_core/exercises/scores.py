@@ -226,8 +226,8 @@ def ffm_size(random: Random) -> Question:
     n, f, k = 100 * random.randint(2, 20), random.randint(3, 11), one_of(random, [2, 4, 8])
     answer = 1 + n + n * f * k
     return Question(
-        given=f"An FFM has $n = {n}$ features in $f = {f}$ fields, and $k = {k}$. It has a bias and "
-        "linear weights, and stores a vector for every feature and every field.",
+        given=f"An FFM has $n = {n}$ features in $f = {f}$ fields, and $k = {k}$. It has a bias "
+        "and linear weights, and stores a vector for every feature and every field.",
         ask="How many parameters does it have in all?",
         answer=answer,
         slips=[

@@ -8,7 +8,7 @@ from scipy.linalg import orthogonal_procrustes
 from fm_core.data.planted import plant
 from fm_core.models.trainer import Examples, Settings, Trainer
 
-SIZES = (5, 5, 5)
+SIZES = (4, 4, 4)
 NOISE = 0.3
 N_STEPS = 40_000  # few rows get more epochs, so that every run has time to settle
 

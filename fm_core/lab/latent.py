@@ -49,7 +49,8 @@ def learn_vectors(
     """Fit an estimator with these settings, and sort what it learnt by field."""
     rows = np.sort(np.random.default_rng(0).permutation(len(data.y))[:most_rows])
     table = data.table.iloc[rows]
-    model = ESTIMATORS[kind, data.task](roles=data.roles, **{"random_state": 0} | settings)
+    settings.setdefault("random_state", 0)
+    model = ESTIMATORS[kind, data.task](roles=data.roles, **settings)
     model.fit(table, data.y[rows], on_epoch=on_epoch)
     encoder: Any = model.encoder_
     equation: Any = model.equation()

@@ -39,6 +39,7 @@ def tsne(V: np.ndarray, dimensions: int = 2) -> np.ndarray:
         dimensions,
         perplexity=min(20, (len(V) - 1) / 3),
         init=1e-4 * start,
+        learning_rate=len(V) / 40,  # the default is never below 50, which scatters a small map
         max_iter=400,
         angle=0.8,
         random_state=0,

@@ -50,7 +50,7 @@ def read_export(source: Source) -> pd.DataFrame:
     no_film = columns.get("title type", empty).astype("str").str.contains("(?i)episode|game")
     films = films[~no_film].dropna(subset=["title", "stars"]).reset_index(drop=True)
     if films.empty:
-        raise DataError("No film in this export has a rating. Rate some, and export again.")
+        raise DataError("No film here has both a title and a rating. Rate some, and export again.")
     return films
 
 

@@ -113,7 +113,8 @@ def _pairwise_epochs(
     max_sampled: int,
 ) -> Iterator[list[float]]:
     """After each epoch, how many full-size steps each side took: AdaGrad's get ever shorter."""
-    pairs, rows, random = likes.tocoo(), _rows(likes), _random_state(rng)
+    pairs, rows, n_items = likes.tocoo(), _rows(likes), likes.shape[1]
+    max_sampled = min(max_sampled, n_items)  # after so many draws, WARP's weight is zero
     scratch = np.zeros((2, users.V.shape[1]), np.float32)
     uses = [
         (users, _uses(users, likes.getnnz(axis=1))),
@@ -122,7 +123,8 @@ def _pairwise_epochs(
     while True:
         order = rng.permutation(pairs.nnz)
         shuffled = pairs.row[order], pairs.col[order], pairs.data[order]
-        n = kernels.pairwise_epoch(users, items, rows, shuffled, warp, max_sampled, random, scratch)
+        others = rng.integers(n_items, size=pairs.nnz + max_sampled, dtype=np.uint32)
+        n = kernels.pairwise_epoch(users, items, rows, shuffled, warp, max_sampled, others, scratch)
         yield [n * np.average(side.V_squares**-0.5, weights=use) for side, use in uses]
 
 
@@ -143,7 +145,7 @@ def _softmax_epochs(
         np.zeros(longest, np.int32),
         *np.zeros((2, longest), np.float32),
     )
-    rows, random = _rows(likes), _random_state(rng)
+    rows, random = _rows(likes), rng.integers(2**63, size=1, dtype=np.uint64)
     while True:
         order = rng.permutation(likes.shape[0])
         kernels.softmax_epoch(
@@ -166,8 +168,5 @@ def _history(likes: csr_matrix) -> csr_matrix:
 
 
 def _rows(matrix: csr_matrix) -> Rows:
-    return Rows(matrix.indptr.astype(np.int32), matrix.indices.astype(np.int32), matrix.data)
-
-
-def _random_state(rng: np.random.Generator) -> np.ndarray:
-    return rng.integers(2**63, size=1, dtype=np.uint64)
+    """Unsigned, so that the kernels need not look out for indices that count from the end."""
+    return Rows(matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32), matrix.data)

@@ -6,13 +6,15 @@ With p the sum of a user's feature vectors, and q and b the sums of an item's ve
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fm_core.jit import hot_kernel
 from fm_core.recommending.losses import WARP_MARGIN, bpr_weight, warp_weight
-from fm_core.simd import clear, dot, mix
+from fm_core.simd import clear, dot, mix, prefetch
+
+Float = Any  # float32 inside the kernels
 
 
 class Rows(NamedTuple):
@@ -44,7 +46,8 @@ def draw(random: np.ndarray, n: int) -> int:
 @hot_kernel
 def holds(rows: Rows, row: int, column: int) -> bool:
     """Binary search, written so that the processor has no branch to guess."""
-    at, size = rows.starts[row], rows.starts[row + 1] - rows.starts[row]
+    at = np.int64(rows.starts[row])
+    size = rows.starts[row + 1] - at
     while size > 1:
         half = size >> 1
         at += half * (rows.columns[at + half] <= column)
@@ -53,14 +56,14 @@ def holds(rows: Rows, row: int, column: int) -> bool:
 
 
 @hot_kernel
-def add_vector(total: np.ndarray, scale: float, side: Learner, row: int) -> None:
+def add_vector(total: np.ndarray, scale: Float, side: Learner, row: int) -> None:
     """total += scale * (the vector of one user or item)"""
     for n in range(side.rows.starts[row], side.rows.starts[row + 1]):
         mix(total, 1, total, scale * side.rows.values[n], side.V[side.rows.columns[n]])
 
 
 @hot_kernel
-def score(p: np.ndarray, items: Learner, item: int) -> np.float32:
+def score(p: np.ndarray, items: Learner, item: int) -> Float:
     total = np.float32(0)
     for n in range(items.rows.starts[item], items.rows.starts[item + 1]):
         feature = items.rows.columns[n]
@@ -74,7 +77,7 @@ def mean_square(vector: np.ndarray) -> np.float32:
 
 
 @hot_kernel
-def move_vector(side: Learner, feature: int, pull: float, toward: np.ndarray, size: float) -> None:
+def move_vector(side: Learner, feature: int, pull: Float, toward: np.ndarray, size: Float) -> None:
     """An AdaGrad step along `pull * toward`, where `size` is mean_square(toward)."""
     side.V_squares[feature] += pull * pull * size
     step = side.learning_rate * pull / np.sqrt(side.V_squares[feature])
@@ -82,13 +85,20 @@ def move_vector(side: Learner, feature: int, pull: float, toward: np.ndarray, si
 
 
 @hot_kernel
-def move_item(items: Learner, item: int, pull: float, p: np.ndarray, size: float) -> None:
+def move_item(items: Learner, item: int, pull: Float, p: np.ndarray, size: Float) -> None:
     """Raise the item's score for the user whose vector is p; a negative pull lowers it."""
     for n in range(items.rows.starts[item], items.rows.starts[item + 1]):
         feature, share = items.rows.columns[n], np.float32(pull) * items.rows.values[n]
         move_vector(items, feature, share, p, size)
         items.w_squares[feature] += share * share
         items.w[feature] += items.learning_rate * share / np.sqrt(items.w_squares[feature])
+
+
+@hot_kernel
+def load_early(side: Learner, row: int) -> None:
+    """For speed only: ask for an id's own vector before it is needed, 64 bytes at a time."""
+    for at in range(0, side.V.shape[1], 16):
+        prefetch(side.V, row * side.V.shape[1] + at)
 
 
 @hot_kernel
@@ -99,21 +109,29 @@ def pairwise_epoch(
     shuffled: tuple[np.ndarray, np.ndarray, np.ndarray],
     warp: bool,
     max_sampled: int,
-    random: np.ndarray,
+    others: np.ndarray,
     scratch: np.ndarray,
 ) -> int:
-    """WARP or BPR: push each liked item above one other item. Returns the number of steps."""
+    """WARP or BPR: push each liked item above one other item. Returns the number of steps.
+
+    `others` holds random items, and like number n draws from `others[n:]`. So its draws are
+    random, yet mostly the last like's too, and their vectors are still in the processor's cache.
+    """
     p, p_gradient = scratch[0], scratch[1]
     n_items, n_steps = len(items.rows.starts) - 1, 0
     for like in range(len(shuffled[0])):
         user, liked, weight = shuffled[0][like], shuffled[1][like], shuffled[2][like]
+        if like + 2 < len(shuffled[0]):
+            load_early(users, shuffled[0][like + 2])
+            load_early(items, shuffled[1][like + 2])
+            load_early(items, others[like + max_sampled])
         clear(p)
         add_vector(p, np.float32(1), users, user)
         liked_score = score(p, items, liked)
 
         # BPR takes the first item that the user has not liked. WARP draws until one is a rival.
         for draws in range(1, max_sampled + 1):  # noqa: B007
-            other = draw(random, n_items)
+            other = others[like + draws - 1]
             margin = liked_score - score(p, items, other)
             if (margin < WARP_MARGIN or not warp) and not holds(likes, user, other):
                 break
@@ -167,7 +185,7 @@ def softmax_epoch(
     p, p_gradient = scratch.vectors[0], scratch.vectors[1]
     line_up, chances, x = scratch.line_up, scratch.chances, scratch.x
     for user in order:
-        first, first_like = users.rows.starts[user], likes.starts[user]
+        first, first_like = np.int64(users.rows.starts[user]), np.int64(likes.starts[user])
         n_features = users.rows.starts[user + 1] - first
         n_likes, n_hidden = likes.starts[user + 1] - first_like, 0
         for n in range(n_features):

@@ -40,7 +40,7 @@ class LightFMRanker(FactorRanker):
     def __init__(
         self,
         *,
-        n_factors: int = 32,
+        n_factors: int = 64,
         n_epochs: int = 30,
         loss: str = "warp",
         learning_rate: float | str = "auto",

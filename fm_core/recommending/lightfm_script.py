@@ -25,6 +25,7 @@ def lightfm_script(recipe: Recipe, likes: Likes, source: str | None, user: int) 
 def _likes(recipe: Recipe, source: str | None) -> str:
     return f"""\
 import numpy as np
+import pandas as pd
 from fm_core import load_movielens
 
 movies = load_movielens({"" if source is None else repr(source)})
@@ -34,13 +35,20 @@ likes = ratings[ratings["rating"] >= {recipe.stars}]
 """
 
 
+_TAGGING = {
+    "genre": """\
+for film, genres in movies.items["genres"].items():
+    film_tags[film] += [f"genre:{genre}" for genre in genres]
+""",
+    "decade": """\
+for film, year in movies.items["year"].dropna().items():
+    film_tags[film].append(f"decade:{year // 10 * 10}s")
+""",
+}
+
+
 def _ids(recipe: Recipe) -> str:
-    parts = {
-        "genre": '[f"genre:{genre}" for genre in film.genres]',
-        "decade": '[f"decade:{film.year // 10 * 10}"] * dated[film.Index]',
-    }
-    film_tags = "\n    + ".join(parts[name] for name in FILM_FEATURES[recipe.features]) or "[]"
-    dated = 'dated = movies.items["year"].notna().to_dict()\n' * ("dated" in film_tags)
+    film_tags = "".join(_TAGGING[name] for name in FILM_FEATURES[recipe.features])
     user_tags = "{user: [] for user in movies.users.index}"
     if recipe.people:
         user_tags = """{
@@ -51,11 +59,9 @@ def _ids(recipe: Recipe) -> str:
 from lightfm.data import Dataset
 
 # Ids and feature names share one namespace, so prefix the names.
-{dated}film_tags = {{
-    film.Index: {film_tags}
-    for film in movies.items.itertuples()
-}}
-user_tags = {user_tags}
+film_tags = {{film: [] for film in movies.items.index}}
+{film_tags}user_tags = {user_tags}
+
 dataset = Dataset()
 dataset.fit(
     users=user_tags,
@@ -87,7 +93,12 @@ features = {{
 
 def _split(recipe: Recipe) -> str:
     held_out = f"held_out = np.random.default_rng({recipe.seed}).random(len(likes)) < {TEST_SHARE}"
+    past_only = ""
     if recipe.split == "time":
+        past_only = """\
+future = likes[held_out].groupby("user")["timestamp"].min()
+lower = lower[~(lower["timestamp"] >= lower["user"].map(future))]
+"""
         held_out = f"""times = likes.groupby("user")["timestamp"]
 share_before = (times.rank(method="min") - 1) / times.transform("size")
 held_out = share_before >= {1 - TEST_SHARE}"""
@@ -96,17 +107,14 @@ held_out = share_before >= {1 - TEST_SHARE}"""
 {held_out}
 train, weights = matrices(likes[~held_out])
 test, _ = matrices(likes[held_out])
-"""
+lower = ratings.drop(likes.index)  # rated, but not liked
+{past_only}"""
 
 
 def _training(recipe: Recipe, rate: float, l2: float) -> str:
     dislikes, examples = "", "train, sample_weight=weights" if recipe.weights else "train"
     if recipe.loss == "logistic":
         dislikes = "# The logistic loss draws no negatives, so give it the dislikes, as -1.\n"
-        dislikes += f'lower = ratings[ratings["rating"] < {recipe.stars}]\n'
-        if recipe.split == "time":
-            dislikes += 'future = likes[held_out].groupby("user")["timestamp"].min()\n'
-            dislikes += 'lower = lower[~(lower["timestamp"] >= lower["user"].map(future))]\n'
         dislikes += "signed = (weights - matrices(lower)[0]).tocoo()\n"
         examples = "signed.sign().tocoo(), sample_weight=abs(signed)"
     return f"""\
@@ -144,7 +152,7 @@ films = np.array(list(film_column))
 scores = model.predict(user_row[user], np.arange(len(films)), **features)
 in_order = films[np.argsort(-scores)]
 
-known = ratings.drop(likes.index[held_out])
+known = pd.concat([likes[~held_out], lower])
 rated = known.loc[known["user"] == user, "item"]
 unrated = in_order[~np.isin(in_order, rated)]
 print(movies.items.loc[in_order[:10], "title"])

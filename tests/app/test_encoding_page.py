@@ -19,7 +19,7 @@ def words(app):
 
 def test_the_papers_matrix_leaks_until_it_is_mended():
     app = open_page("/encoding", context="rated,time,last")
-    assert "= 16$ features" in words(app) and "The 12 dashed cells leak" in words(app)
+    assert "= 16$ features" in words(app) and "leak** (12 here)" in words(app)
     assert "No leak" in words(move(app, past=True))
     assert 'class="on flagged"' not in "".join(table.proto.body for table in app.get("html"))
     assert "falls from 5.0 to **1.7**" in words(move(app, zeros=True))

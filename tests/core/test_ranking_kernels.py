@@ -46,9 +46,7 @@ def assert_steps_down(loss, run, X_user, X_item, seed):
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("warp", [False, True])
 def test_a_pairwise_step_follows_the_gradient(warp, seed):
-    likes, random = _rows(csr_matrix(np.float32([[1, 0]]))), np.array([seed], np.uint64)
-    while kernels.draw(random.copy(), 2) == 0:  # move on until the next draw is the other item
-        kernels.draw(random, 2)
+    likes, others = _rows(csr_matrix(np.float32([[1, 0]]))), np.uint32([1, 0, 0])
     pair = np.int32([0]), np.int32([0]), np.float32([0.7])
 
     def loss(scores):
@@ -57,7 +55,7 @@ def test_a_pairwise_step_follows_the_gradient(warp, seed):
 
     def run(users, items):
         scratch = np.zeros((2, K), np.float32)
-        assert kernels.pairwise_epoch(users, items, likes, pair, warp, 50, random, scratch) == 1
+        assert kernels.pairwise_epoch(users, items, likes, pair, warp, 2, others, scratch) == 1
 
     assert_steps_down(loss, run, np.array([[1, 0.5]]), np.array([[1, 0, 2], [0, 1, -0.5]]), seed)
 

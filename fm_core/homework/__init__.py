@@ -1,0 +1,1 @@
+"""The checkers of the homework notebook, "Build an FM from nothing"."""
