@@ -21,11 +21,17 @@ MISSING = frozenset(
 
 _CURRENCY = "[$€£¥₩₹]"
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
-_TIME = r"(?:,?[ T]\d\d?:\d\d(?::\d\d(?:\.\d{1,9})?)?(?: ?[ap]m)?(?: ?(?:z|utc|[+-]\d\d:?\d\d|[+-]\d\d))?)?"  # noqa: E501
+_TIME = r"(?:,?[ T]\d\d?:\d\d(?::\d\d(?:\.\d{1,9})?)?(?: ?[ap]m)?(?: ?(?:z|utc|gmt|[+-]\d\d:?\d\d|[+-]\d\d))?)?"  # noqa: E501
 _YEAR_FIRST = r"\d{4}(?:-\d\d?-|/\d\d?/|\. ?\d\d?\. ?)\d\d?"
 _YEAR_LAST = r"\d\d?/\d\d?/(?:\d{4}|\d\d)|\d\d?[.-]\d\d?[.-]\d{4}|\d\d\.\d\d\.\d\d"
-_MONTH_NAMED = rf"\d\d?[ -]{_MONTH}[ -](?:\d{{4}}|\d\d)|{_MONTH}\.? \d\d?,? \d{{4}}"
-DATE = rf"(?i)(?:{_YEAR_FIRST}|{_YEAR_LAST}|{_MONTH_NAMED}){_TIME}"
+_WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}\.?,? "
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_MONTH_NAMED = (
+    rf"(?:{_WEEKDAY})?(?:{_DAY}[ /-]{_MONTH}\.?,?[ /-](?:\d{{4}}|\d\d)"
+    rf"|{_MONTH}\.? {_DAY},? \d{{4}}|\d\d{_MONTH}\d{{4}})"
+)
+_EAST_ASIAN = r"(\d{4})[年년] ?(\d\d?)[月월] ?(\d\d?)[日일]"
+DATE = rf"(?i)(?:{_YEAR_FIRST}|{_YEAR_LAST}|{_MONTH_NAMED}|{_EAST_ASIAN}){_TIME}"
 _LIKE_A_NUMBER = (
     rf"(?i)[-+−(]?{_CURRENCY}? ?-?[.,]?\d[\d.,'’ ]{{0,40}}(?:e[-+]?\d+)?[-)]?"
     rf"(?: ?(?:%|{_CURRENCY})| [a-zµ°/]{{1,8}})?|[-+]?inf(?:inity)?"
@@ -103,6 +109,9 @@ def to_dates(values: pd.Series, day_first: bool) -> pd.Series:
         (parts + r"([0-6]\d)\b", rf"20\3-{order}"),
         (parts + r"(\d\d)\b", rf"19\3-{order}"),
         (r"^(\d{4})[/.] ?(\d\d?)[/.] ?", r"\1-\2-"),
+        (f"^{_EAST_ASIAN}", r"\1-\2-\3"),
+        (f"(?i)^{_WEEKDAY}", ""),
+        (r"(?i)(\d)(?:st|nd|rd|th)\b", r"\1"),
     ]:
         values = _replaced(values, pattern, iso)
 

@@ -180,7 +180,8 @@ class _Column:
             best = fits[self.spelling.decimal or max(fits, key=lambda mark: fits[mark].sum())]
             fractions = cells.contains(self.values, "[.,]") & (fits["."] | fits[","])
             remarks = cells.matches(self.values, r"[a-z.]{2,} \d+|\d+ [a-z]{2,}")  # about 5
-            if (fractions | remarks).any() and self._share(best) > 0.5:
+            both_marks = not self.spelling.decimal and (fits["."] | fits[","]).all()
+            if both_marks or ((fractions | remarks).any() and self._share(best) > 0.5):
                 raise self._stray(~best, "is not written like the numbers around it")
             if self.spelling.decimal and (fits["."] | fits[","]).all():
                 raise self._stray(~best, f"lacks the decimal mark {self.spelling.decimal!r}")

@@ -17,6 +17,7 @@ Row = tuple[int, list[str]]  # the line on which it starts, counted from 1, and 
 
 SAMPLE_ROWS = 200
 _BATCH_ROWS = 20_000
+_RULE = re.compile(r"[\s:+]*+[-=–—][-=–—\s:+]*+")  # as under the names of a Markdown table
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ def usual_width(rows: list[Row]) -> tuple[int, int]:
 
 def find_layout(sample: list[Row], header: bool | None) -> Layout:
     """Skip titles, and tell a row of names from a row of data unless `header` says which."""
+    sample = [row for row in sample if not _is_rule(row[1])]
     if not sample:
         raise DataError("The file is empty. Export it again.")
     rows = [[cell.strip() for cell in cells] for _, cells in sample]
@@ -45,6 +47,16 @@ def find_layout(sample: list[Row], header: bool | None) -> Layout:
     n_used = len({i for row in rows for i, cell in enumerate(row[:width]) if cell})
     start = next((i for i, row in enumerate(rows) if 2 * _n_filled(row) > n_used), 0)
     numeric = _numeric_columns(rows[start + 1 :], width)
+
+    # Notes such as "Exported,2024-01-05" are narrower than the row of names below them.
+    full = next((i for i, row in enumerate(rows) if len(row) >= width), 0)
+    notes = rows[start:full]
+    if (
+        notes
+        and _n_filled(rows[full]) > max(map(len, notes))
+        and _names_numbers(rows[full], numeric)
+    ):
+        start = full
 
     # A row of group names, or a title with commas in it, has a fuller row of names below.
     while start + 2 < len(rows) and _n_filled(rows[start + 1]) > _n_filled(rows[start]):
@@ -62,6 +74,15 @@ def find_layout(sample: list[Row], header: bool | None) -> Layout:
         raise DataError(
             f"Line {line} has words where the rows below have numbers, like a row of units or a "
             "second row of names. Keep one row of names."
+        )
+    if (
+        header is None
+        and names != rows[start + 1]
+        and _looks_like_names(rows[start + 1 :], numeric)
+    ):
+        raise DataError(
+            f"Line {line} looks like the row of names, with a title above it. Delete the title or, "
+            "if the line is data, say that the first row holds the names (header=True)."
         )
     while len(names) > width and not names[-1]:
         names.pop()
@@ -115,6 +136,10 @@ def _fit(row: Row, layout: Layout) -> list[str]:
     )
 
 
+def _is_rule(cells: list[str]) -> bool:
+    return bool(_RULE.fullmatch("".join(cells)))
+
+
 def _n_filled(row: list[str]) -> int:
     """The first cell always counts: a grid or a saved index leaves its corner empty."""
     return 1 + sum(map(bool, row[1:]))
@@ -140,13 +165,31 @@ def _looks_like_units(row: list[str], numeric: list[int]) -> bool:
     return sum(map(_is_word, cells)) > 1 or (0 < len(cells) == sum(map(bool, row)) and not row[0])
 
 
+def _looks_like_names(rows: list[list[str]], numeric: list[int]) -> bool:
+    """Whether the first row is all new words, in a table where that stands out."""
+    first, below = rows[0], [row for row in rows[1:] if len(row) == len(rows[0])]
+    columns = list(zip(*below, strict=True))
+    if len(first) < 2 or len(below) < 2 or not all(map(_is_word, first)):
+        return False
+    if any(cell in column for cell, column in zip(first, columns, strict=True)):
+        return False
+    if numeric := [i for i in numeric if i < len(first)]:
+        return not any(
+            re.search(r"\d", first[i]) or any(map(_is_word, columns[i])) for i in numeric
+        )
+    return any(min(Counter(column).values()) >= 5 for column in columns)
+
+
+def _names_numbers(row: list[str], numeric: list[int]) -> bool:
+    """A code such as 034545104X among numbers is data. A name starts with a letter."""
+    return any(_is_word(row[i]) and not row[i][0].isdigit() for i in numeric if i < len(row))
+
+
 def _is_header(rows: list[list[str]], numeric: list[int]) -> bool:
     first, below = rows[0], [row for row in rows[1:] if row != rows[0]]
-    above_numbers = [first[i] for i in numeric if i < len(first)]
-    # A code such as 034545104X among numbers is data. A name starts with a letter.
-    if any(_is_word(cell) and not cell[0].isdigit() for cell in above_numbers):
+    if _names_numbers(first, numeric):
         return True
-    if any(map(is_number_or_date, above_numbers)):
+    if any(is_number_or_date(first[i]) for i in numeric if i < len(first)):
         return _has_numbered_names(first) and not any(map(_has_numbered_names, below))
     recurring = sum(
         any(row[i : i + 1] == [cell] for row in below) for i, cell in enumerate(first) if cell

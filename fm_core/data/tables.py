@@ -19,7 +19,7 @@ from fm_core.data.workbooks import Worksheet, is_parquet, is_workbook, read_parq
 from fm_core.errors import DataError
 
 _PADDING = " \t\r\n\v\f\0\xa0\u200b\u3000\ufeff"
-_TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt|合計|合计|합계):?")
+_TOTAL = re.compile(r"(?i)((grand )?totals?|sum|average|mean|summe|gesamt|合計|合计|합계):?")
 _OTHER_FORMAT = re.compile(rb'\s*(%PDF|<\?xml|<!doctype|<html|<table|\[?\s*\{\s*")', re.I)
 
 
@@ -34,7 +34,7 @@ def read_table(
     header: bool | None = None,
     decimal: str | None = None,
     day_first: bool | None = None,
-    as_text: Collection[str] = (),
+    as_text: Collection[str] | bool = (),
     sheet: str | None = None,
 ) -> pd.DataFrame:
     """Read CSV, TSV, Excel or Parquet. Numbers and dates are typed; ids stay as written.
@@ -46,7 +46,7 @@ def read_table(
     header: whether the table's first row holds the column names.
     decimal: "." or ",".
     day_first: whether 01/02/2024 is in February.
-    as_text: names of columns to keep exactly as written.
+    as_text: names of columns to keep exactly as written, or True for all.
     sheet: the name of a workbook's sheet; by default the first that holds a table.
     """
     if decimal not in (None, ".", ","):
@@ -60,10 +60,17 @@ def read_table(
             if is_workbook(data)
             else DelimitedText(_table_text(data), separator, header)
         )
+        if isinstance(as_text, bool):
+            as_text = distinct_names(grid.layout.names) if as_text else ()
         table = _typed(grid, decimal, day_first, [as_text] if isinstance(as_text, str) else as_text)
     if table.empty:
         raise DataError("The file has no rows of data. Export it again.")
     return table
+
+
+def plain_name(name: str) -> str:
+    """`Your Rating` and `your_rating` name one column."""
+    return re.sub(r"[\W_]+", " ", name).strip().casefold()
 
 
 def _table_text(data: bytes) -> bytes:
@@ -128,7 +135,7 @@ def _rows_equal_to(names: list[str], columns: list[pa.ChunkedArray]) -> np.ndarr
 
 
 def _ends_in_totals(texts: dict[str, pa.ChunkedArray], spelling: Spelling) -> bool:
-    """Whether the last row says "Total" and really holds a column's sum."""
+    """Whether the last row says "Total" and really holds a column's sum or mean."""
     last = {name: text[-1].as_py() for name, text in texts.items() if len(text) > 2}
     if not any(cell and _TOTAL.fullmatch(cell) for cell in last.values()):
         return False
@@ -137,6 +144,6 @@ def _ends_in_totals(texts: dict[str, pa.ChunkedArray], spelling: Spelling) -> bo
     }
     numbers = typed_table(others, replace(spelling, as_text=())).select_dtypes("number")
     return any(
-        np.isclose(column.iloc[:-1].sum(), column.iloc[-1], rtol=1e-3)
+        np.isclose(column.iloc[:-1].agg(["sum", "mean"]), column.iloc[-1], rtol=2e-3).any()
         for _, column in numbers.astype(float).items()
     )

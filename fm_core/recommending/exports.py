@@ -9,11 +9,12 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from fm_core.data.column_types import UnclearColumnError
 from fm_core.data.columns import as_label
 from fm_core.data.files import ZIP_START, Source, quoted, read_raw
 from fm_core.data.movielens import short_title
 from fm_core.data.movielens_files import find_files
-from fm_core.data.tables import read_table
+from fm_core.data.tables import plain_name, read_table
 from fm_core.errors import DataError
 
 MAX_EXPORT_ROWS = 50_000
@@ -25,10 +26,8 @@ def read_export(source: Source) -> pd.DataFrame:
     data = read_raw(source)
     if data.startswith(ZIP_START):  # Letterboxd's whole export, or else a workbook
         data = find_files(io.BytesIO(data), ["ratings.csv"]).get("ratings.csv", data)
-    table = read_table(io.BytesIO(data), day_first=False)  # no date is used, so either order does
-    if len(table) > MAX_EXPORT_ROWS:
-        raise DataError(f"An export may have {MAX_EXPORT_ROWS:,} rows at most. Use a part of it.")
-    columns = {re.sub(r"[\W_]+", " ", name).strip().lower(): table[name] for name in table}
+    table = _read_table(data)
+    columns = {plain_name(name): table[name] for name in table}
     title = next((name for name in ("title", "name") if name in columns), None)
     rating = next((name for name in _BEST_RATING if name in columns), None)
     if not (title and rating):
@@ -52,6 +51,18 @@ def read_export(source: Source) -> pd.DataFrame:
     if films.empty:
         raise DataError("No film here has both a title and a rating. Rate some, and export again.")
     return films
+
+
+def _read_table(data: bytes) -> pd.DataFrame:
+    """Only years and ratings are typed, so the spelling of an unused date cannot matter."""
+    texts = read_table(io.BytesIO(data), as_text=True)
+    if len(texts) > MAX_EXPORT_ROWS:
+        raise DataError(f"An export may have {MAX_EXPORT_ROWS:,} rows at most. Use a part of it.")
+    others = [name for name in texts if plain_name(name) not in ("year", *_BEST_RATING)]
+    try:
+        return read_table(io.BytesIO(data), as_text=others)
+    except UnclearColumnError as unclear:  # its options are not the caller's to pass
+        raise DataError(f"{unclear.problem} Correct the cell.") from unclear
 
 
 def _numbers(cells: pd.Series, low: float, high: float) -> pd.Series:

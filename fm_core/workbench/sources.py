@@ -12,7 +12,7 @@ from fm_core.data.files import Source, read_raw
 from fm_core.data.layout import distinct_names
 from fm_core.data.movielens import load_movielens
 from fm_core.data.sparse_text import SparseData, read_sparse
-from fm_core.data.tables import SparseTextError, read_table
+from fm_core.data.tables import SparseTextError, plain_name, read_table
 from fm_core.errors import DataError
 
 Data: TypeAlias = pd.DataFrame | SparseData
@@ -37,12 +37,23 @@ def read_data(path_or_file: Source, like: Data | None = None, **table_options: A
 
 
 def _read_test_table(content: bytes, like: pd.DataFrame, options: dict[str, Any]) -> pd.DataFrame:
-    """A code that is text in training stays text. Columns without names take the training's."""
-    unnamed = dict(zip(distinct_names([""] * like.shape[1]), like, strict=True))
+    """The columns take the training's names, and a code that is text in training stays text."""
+    as_written: dict[str, Any] = options | {"as_text": True}
+    names = _training_names(list(read_table(io.BytesIO(content), **as_written)), list(like))
     texts = set(like.select_dtypes("str"))
-    as_text = [*texts, *(stand_in for stand_in, name in unnamed.items() if name in texts)]
-    table = read_table(io.BytesIO(content), **options | {"as_text": as_text})
-    return table.rename(columns=unnamed) if list(table) == list(unnamed) else table
+    as_in_training: dict[str, Any] = options | {"as_text": [n for n in names if names[n] in texts]}
+    return read_table(io.BytesIO(content), **as_in_training).rename(columns=names)
+
+
+def _training_names(written: list[str], training: list[str]) -> dict[str, str]:
+    """By position if the test file has no names, or else whatever their capitals."""
+    if written == distinct_names([""] * len(training)):
+        return dict(zip(written, training, strict=True))
+    unmatched = {plain_name(name): name for name in training if name not in written}
+    return {
+        name: name if name in training else unmatched.pop(plain_name(name), name)
+        for name in written
+    }
 
 
 def _from_r(package: str, name: str, columns: dict[str, str]) -> pd.DataFrame:

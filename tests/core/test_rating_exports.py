@@ -39,9 +39,10 @@ def matched(titles, content):
     [
         LETTERBOXD.encode(),
         LETTERBOXD.replace(",", ";").replace("4.5", "4,5").encode("cp1252"),
+        LETTERBOXD.replace("2021-03-0", "25/03/202").replace("2024-01-09", "last week").encode(),
         zipped({"ratings.csv": LETTERBOXD, "diary.csv": "", "deleted/ratings.csv": ""}, ""),
     ],
-    ids=["plain", "saved by a spreadsheet", "the whole zip"],
+    ids=["plain", "saved by a spreadsheet", "other dates", "the whole zip"],
 )
 def test_letterboxd_gives_three_films_and_one_unknown(titles, content):
     assert matched(titles, content) == [(2571, 4.5), (4973, 5), (1, 4), (0, 3)]

@@ -82,6 +82,11 @@ SAME_TABLE = {
     "separator after data only": CLEAN.replace("\n", ",\n").replace("stars,", "stars"),
     "separator after names only": CLEAN.replace("stars", "stars,"),
     "totals": CLEAN + "Total,,9.5\n",
+    "averages": CLEAN + "Average,,3.17\n",
+    "notes above": "Exported,2024-01-05\nBy,Ann\n" + CLEAN,
+    "dashes for units": CLEAN.replace("stars\n", "stars\n,,-\n"),
+    "Markdown table": "| who | film | stars |\n|:--|---|--:|\n"
+    + "".join(f"| {line.replace(',', ' | ')} |\n" for line in CLEAN.splitlines()[1:]),
     "Markdown fence": f"```csv\n{CLEAN}```\n",
     "joined files": CLEAN.replace("bo", "who,film,stars\nbo"),
     "gzip": gzip.compress(CLEAN.encode()),
@@ -194,7 +199,8 @@ def test_booleans_and_accents():
 @pytest.mark.parametrize(
     "form",
     ["%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d-%b-%Y", "%B %d, %Y"]
-    + ["%Y-%m-%dT%H:%M:%SZ", "%m/%d/%Y %I:%M %p", "%d/%m/%Y %H:%M"],
+    + ["%Y-%m-%dT%H:%M:%SZ", "%m/%d/%Y %I:%M %p", "%d/%m/%Y %H:%M", "%d/%b/%Y", "%d%b%Y"]
+    + ["%A, %B %dst, %Y", "%dst %b %Y", "%a, %d %b %Y %H:%M:%S GMT", "%Y年%m月%d日"],
 )
 def test_dates(form):
     dates = [dt.datetime(2024, 2, 1), dt.datetime(1999, 12, 31)]
@@ -228,6 +234,14 @@ def test_one_column_settles_the_doubt_in_another():
     assert read("a;b\n4,5;12\n3;1.500\n")["b"].tolist() == [12, 1500]
 
 
+def test_a_first_row_that_looks_like_names_can_be_declared_data():
+    assert len(read("who,floor\nann,ground\nbo,1\ncy,2\n", header=True)) == 3
+
+
+def test_every_column_can_stay_text():
+    assert read("a,b\n1.50,01/02/2024\n", as_text=True).iloc[0].tolist() == ["1.50", "01/02/2024"]
+
+
 def test_a_firm_called_total_is_data():
     assert len(read("firm,x\nShell,1\nBP,2\nTotal,7\n")) == 3
 
@@ -242,6 +256,9 @@ def test_a_firm_called_total_is_data():
         ("who,stars\nann,4,5\nbo,3,5\n", "Line 2 has 3 cells"),
         ('a,b\n1,x\n2,"y\n3,z\n', "Line 3 has a quote"),
         ("who,size,mass\n,cm,kg\nann,170,60\nbo,180,70\n", "Line 2 .* units"),
+        ("Films, spring, final\n" + CLEAN, "Line 2 .* title"),
+        ("Clicks, May\nsite,clicked\n" + "a,yes\nb,no\n" * 5, "Line 2 .* title"),
+        ("a;b\nx;4.5\ny;3,5\n", "Line 3, column 'b'"),
         ("1 3:1 4:1\n", "read_sparse"),
         ('[{"a": 1, "b": 2}]', "JSON"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a text file"),

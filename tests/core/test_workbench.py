@@ -268,6 +268,12 @@ def repeated(recipe, contest, folder, monkeypatch):
     return runpy.run_path("run.py")["board"]
 
 
+def test_a_test_file_may_spell_the_names_otherwise():
+    train = read(b"zip_code,Rating\n01234,1\n90210,2\n")
+    test = read(b"rating,Zip Code\n3,90210\n", like=train)
+    assert test.to_dict("list") == {"Rating": [3], "zip_code": ["90210"]}
+
+
 def test_the_script_repeats_a_run_whatever_the_names(tmp_path, monkeypatch):
     name, target = "it's {x}.csv", '"""\\ é'
     for file, seed in [(name, 0), ("test.csv", 1)]:
