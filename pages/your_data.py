@@ -67,10 +67,10 @@ if recipe and contest:
         if reason := uploads.why_unusable():
             st.caption(escape.markdown(reason))
         else:
-            st.markdown("Your data is now on the menu of two more pages:")
+            st.markdown("Open your data on two more pages:")
             with st.container(horizontal=True):
-                controls.link("/hyperparameters")
-                controls.link("/latent-vectors")
+                controls.link("/hyperparameters", settings={"data": "yours"})
+                controls.link("/latent-vectors", settings={"data": "own"})
 
 lesson.section("How sure is the leaderboard?")
 lesson.guess(

@@ -11,12 +11,13 @@ from fm_app import escape
 from fm_app.charts import base, palette
 from fm_app.charts.waterfall import waterfall
 from fm_core.workbench.interactions import RowTerms
-from fm_core.workbench.leaderboard import BEHIND
+from fm_core.workbench.leaderboard import BEHIND, UNSURE
 
 _COLOURS = palette.MODEL_COLOURS | {"Bayesian FM": palette.VIOLET, "FMRanker": palette.BLUE}
 _COLOURS |= {"LightFM": palette.GREEN}
 _SYMBOLS = palette.MODEL_SYMBOLS | {"Bayesian FM": "hexagon"}
-_LONGEST_NAME = 24
+_LONGEST_NAME = 34
+_LONGEST_VALUE = len("[2005-03-23, 2008-01-31)")
 
 
 def rounded(value: float, digits: int = 3) -> str:
@@ -30,10 +31,11 @@ def rounded(value: float, digits: int = 3) -> str:
 def leaderboard(board: pd.DataFrame, axis_title: str) -> base.Figure:
     """A whisker that reaches the winner's line marks a gap that luck could explain."""
     traces: list[dict[str, Any]] = []
-    scores, margins = board["score"], board["gap ±"].fillna(0)
+    # On a handful of rows, a short whisker would claim a certainty that the verdict denies.
+    scores, margins = board["score"], board["gap ±"].fillna(0).mask(board["verdict"] == UNSURE, 0)
     for row, (name, verdict) in enumerate(board["verdict"].items()):
         colour, symbol = _COLOURS.get(name, palette.GREY), _SYMBOLS.get(name, "circle")
-        whisker = {"array": [margins[name]], "color": colour, "thickness": 2.5, "width": 5}
+        whisker = {"array": [margins[name]], "color": colour, "thickness": 2, "width": 10}
         traces.append(
             {
                 "type": "scatter",
@@ -43,14 +45,15 @@ def leaderboard(board: pd.DataFrame, axis_title: str) -> base.Figure:
                 "cliponaxis": False,
                 "marker": {
                     "color": colour,
-                    "size": 13,
+                    "size": 10,
                     "symbol": symbol + "-open" * (verdict == BEHIND),
                     "line": {"width": 2, "color": colour},
                 },
                 "error_x": whisker | {"visible": bool(margins[name])},
                 "hoverinfo": "text",
-                "hovertext": f"{name}: {rounded(board['gap'][name], 2)} ± "
-                f"{rounded(margins[name], 2)} behind the best",
+                "hovertext": f"{name}: {rounded(board['gap'][name], 2)}"
+                + f" ± {rounded(margins[name], 2)}" * bool(margins[name])
+                + " behind the best",
             }
         )
     low, high = (scores - margins).min(), (scores + margins).max()
@@ -123,12 +126,21 @@ def explained_row(terms: RowTerms) -> base.Figure:
 
 
 def _term_label(names: Sequence[str]) -> str:
-    def short(name: str) -> str:
-        """The middle goes, since the value is at the end."""
-        name = re.sub(r"=([<≥])(-?\d[\d.-]*)$", r" \1 \2", name)  # age=<17 would read as ≤
-        return name if len(name) <= _LONGEST_NAME else f"{name[:11]}…{name[-12:]}"
+    return "<br>× ".join(escape.plotly(short_name(name)) for name in names)
 
-    return "<br>× ".join(escape.plotly(short(" ".join(name.split()))) for name in names)
+
+def short_name(feature: str) -> str:
+    """The column's name gives way first: a range with a digit cut off is another range."""
+    column, equals, value = " ".join(feature.split()).partition("=")
+    value = _cut(value, _LONGEST_VALUE)
+    name = _cut(column, _LONGEST_NAME - len(equals + value)) + equals + value
+    return re.sub(r"=([<≥])(-?\d[\d.-]*)$", r" \1 \2", name)  # age=<17 would read as ≤
+
+
+def _cut(text: str, length: int) -> str:
+    """The end stays, since that is where similar names differ."""
+    tail = length // 3
+    return text if len(text) <= length else f"{text[: length - tail - 1]}…{text[-tail:]}"
 
 
 def _rows(labels: list[str]) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from fm_app.workbench.files import OWN, Source
 from fm_core.errors import DataError
 from fm_core.workbench import guessing
 from fm_core.workbench.contest import ENTRANTS
-from fm_core.workbench.problem import as_dataset, has_target, target_of
+from fm_core.workbench.problem import FEWEST_ROWS_TO_SPLIT, as_dataset, has_target, target_of
 from fm_core.workbench.recipe import Recipe
 
 T = TypeVar("T")
@@ -47,7 +47,8 @@ def choose_recipe(source: Source) -> Recipe:
         choices["positive"] = _choose_positive(source, target, place)
     choices["roles"] = {name: role for name, role in roles_of(source).items() if name != target}
     _offer(source, choices)
-    split = _choose_split(source.test_data is None or not has_target(source.test_data, target))
+    at_random = source.test_data is None or not has_target(source.test_data, target)
+    split = _choose_split(at_random and len(target_of(data, target)) >= FEWEST_ROWS_TO_SPLIT)
     return Recipe(source.origin, choices | split, tuple(_choose_models()))
 
 

@@ -15,7 +15,7 @@ from fm_app.workbench.columns import PREVIEW_ROWS, counted
 from fm_app.workbench.files import Source
 from fm_core.workbench.contest import Contest, Entry
 from fm_core.workbench.interactions import row_terms
-from fm_core.workbench.leaderboard import BASELINE, BEHIND
+from fm_core.workbench.leaderboard import BASELINE, BEHIND, UNSURE
 from fm_core.workbench.ranking import LIST_LENGTH, RankingContest, top_items
 from fm_core.workbench.recipe import Recipe
 
@@ -38,10 +38,12 @@ def leaderboard(contest: Contest | RankingContest, finished: bool) -> None:
     if finished:
         st.markdown(said)
     lesson.chart(findings.leaderboard(contest.board, title), said.replace("*", ""), key="board")
-    st.caption(
-        f"{about} A whisker is the 95% interval of the gap to the best: if it reaches the dashed "
-        "line, the gap could be luck."
-    )
+    if contest.board["verdict"].iloc[0] != UNSURE:
+        about += (
+            " A whisker is the 95% interval of the gap to the best: if it reaches the dashed "
+            "line, the gap could be luck."
+        )
+    st.caption(about)
     for name, reason in getattr(contest, "absent", {}).items():
         st.caption(f"{name} did not run. {escape.markdown(reason)}")
 
@@ -70,7 +72,12 @@ def strongest_pairs(contest: Contest, name: str) -> None:
     entry, board = contest.entries[name], contest.board
     st.markdown("**The strongest pairs**")
     if entry.interactions.empty:
-        st.info(f"None: to {name}, each pair here is worth the sum of its two features.")
+        st.info(
+            "Linear has no pairs: it adds up one weight for each feature."
+            if name == "Linear"
+            else f"None stands out: one weight for each feature could give the same scores as "
+            f"{name} on these training rows."
+        )
         return
     first, second, effect = entry.interactions.iloc[0][["first", "second", "effect"]]
     lesson.chart(

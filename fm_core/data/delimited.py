@@ -33,7 +33,7 @@ class DelimitedText:
     """UTF-8 text whose separator and layout have been worked out from its first rows."""
 
     def __init__(self, text: bytes, separator: str | None, header: bool | None) -> None:
-        check_shape(n_rows=count_lines(text) - SAMPLE_ROWS)  # titles and names are not rows
+        n_lines = count_lines(text) + (not text.endswith((b"\n", b"\r")))
         if text.startswith(b"```"):  # copied from a chat or a README, fence and all
             text = re.sub(rb"(?m)^```\w*+(?=\r|$)", b"", text)
         if hint := re.match(rb'"?sep=([ -~\t])"?(?=[\r\n])', text):  # a line meant for Excel
@@ -41,6 +41,10 @@ class DelimitedText:
         self.separator = separator or _guess_separator(text)
         self._text, self._delimiter = _with_one_character(text, self.separator)
         self.layout: Layout = find_layout(_sample(self._text, self._delimiter), header)
+        # Lines stand in for rows, which take seconds to count. Those above and below are spared.
+        end = text[-1000:]
+        n_below = max(count_lines(end[len(end.rstrip()) :]) - 1, 0)
+        check_shape(n_rows=n_lines - (self.layout.first_line - 1) - n_below)
 
     def rows(self, strict: bool = False) -> Iterator[Row]:
         return _rows(self._text, self._delimiter, strict)

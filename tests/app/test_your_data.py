@@ -12,6 +12,7 @@ from starlette.formparsers import MultiPartParser
 
 import fm_core as fm
 from fm_app import course, escape
+from fm_app.charts.findings import short_name
 from fm_app.workbench import downloads, runs
 from fm_app.workbench.files import JOB
 from fm_core import limits
@@ -79,6 +80,7 @@ def test_awkward_tables_one_after_another():
 def test_awkward_files_train(content, said):
     app = page_with(content, models="FM,FFM")
     assert said in words(app.caption) and not app.error and len(figures(app)) >= 3
+    assert "whisker" not in words(app.caption)  # too few rows for an interval to mean much
 
 
 @pytest.mark.parametrize(
@@ -100,6 +102,13 @@ def test_markup_stays_text():
         assert f"**item**={name}" in map(html.unescape, labels)
     items = pd.read_csv(io.BytesIO(download(app, "Predictions")))["**item**"]
     assert items.tolist() == [f"'{name}" if name[0] == "=" else name for name in files.MARKUP]
+
+
+def test_a_long_label_keeps_its_range_whole():
+    assert short_name("date of the order=[2005-03-23, 2008-01-31)") == (
+        "date …der=[2005-03-23, 2008-01-31)"
+    )
+    assert short_name("age=<17") == "age < 17"
 
 
 def test_an_unclear_column_is_asked_about():
