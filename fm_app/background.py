@@ -83,13 +83,13 @@ def _running() -> Job | None:
 def news() -> tuple[Any, ...]:
     """A value that changes whenever background work has something new to show."""
     jobs = [(id(j), j.status, j.reports, RUNNER.place_in_queue(j)) for j in _jobs().values()]
-    return (warmup.busy(), *jobs)
+    return (warmup.loading(), warmup.compiling(), *jobs)
 
 
 def poll(seen: tuple[Any, ...]) -> None:
     """The app's one poller. `seen` is the news from before the page was drawn."""
     job, on_page = _running(), st.session_state.pop("job_on_page", None)
-    if not (job or warmup.busy() or news() != seen):
+    if not (job or warmup.loading() or news() != seen):
         return
     elsewhere = job if job is not on_page else None
     first = True

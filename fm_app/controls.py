@@ -251,6 +251,5 @@ def preset(label: str, settings: dict[str, Any], *, reset: bool = True, **keywor
 def link(address: str, label: str | None = None, settings: dict[str, Any] | None = None) -> None:
     """A link to a page: with `settings` and otherwise defaults, or without, as it was left."""
     page = course.find(address)
-    if page:
-        query = {key: state.encode(value) for key, value in (settings or {}).items()}
-        st.page_link(page.file, label=label or page.title, icon=page.icon, query_params=query)
+    query = {key: state.encode(value) for key, value in (settings or {}).items()}
+    st.page_link(page.file, label=label or page.title, icon=page.icon, query_params=query)

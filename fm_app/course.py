@@ -70,11 +70,10 @@ PAGES = [
          0, PRACTICE, "menu_book"),
 ]
 # fmt: on
-PAGES = [page for page in PAGES if page.file.exists()]
 
 
-def find(address: str) -> Page | None:
-    return next((page for page in PAGES if page.address == address), None)
+def find(address: str) -> Page:
+    return {page.address: page for page in PAGES}[address]
 
 
 def after(address: str) -> Page | None:

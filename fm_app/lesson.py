@@ -24,7 +24,6 @@ def stop() -> NoReturn:
 def question(lead: str = "") -> None:
     """Open the page with its question from the course, and a line or two under it."""
     page = course.find(state.visit().address)
-    assert page is not None
     st.title(page.question, anchor=False)
     if lead and not state.presenting():
         st.markdown(inspect.cleandoc(lead))

@@ -58,7 +58,7 @@ def show_current_page() -> None:
     _toolbar()
     seen = background.news()
     with st.container(key="notice"):
-        if warmup.busy():
+        if warmup.compiling():
             st.caption(f":material/hourglass_top: {warmup.NOTICE}")
     with st.container(key="page"):
         try:

@@ -3,37 +3,68 @@
 import logging
 import threading
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
+from importlib import import_module
 
-# Each step imports what it needs itself, so that importing this module stays quick.
-STEPS: list[Callable[[], object]] = []
+# Modules of fm_app with a `warm_up()`: named, not imported, so that the home page is quick.
+# Between them, the first group calls every kernel. The second only trains ahead of the visitors.
+KERNEL_USERS = [
+    "pair_models",
+    "advert_models",
+    "step_equations",
+    "playground.knobs",
+    "sweeps.job",
+    "latent.models",
+    "recommender.training",
+]
+LONG_RUNS = ["contests", "evaluation_runs"]
 
 HEAD_START_SECONDS = 1.5  # the home page has the processor to itself for this long
 NOTICE = "Compiling the models, on the first start only. A lesson may take a moment to appear."
 
-_working = threading.Event()
+_loading, _compiling = threading.Event(), threading.Event()
 
 
-def busy() -> bool:
-    return _working.is_set()
+def loading() -> bool:
+    """Whether kernels are still being read from the disk, or compiled."""
+    return _loading.is_set()
 
 
-def run_steps() -> None:
-    _working.set()
-    for step in STEPS:
+def compiling() -> bool:
+    return loading() and _compiling.is_set()
+
+
+def _warm_up(modules: Iterable[str]) -> None:
+    for name in modules:
         try:
-            step()
+            import_module(f"fm_app.{name}").warm_up()
         except Exception:  # the page that needs this step will meet the error and say so
-            logging.getLogger(__name__).exception("A warm-up step failed")
-    _working.clear()
+            logging.getLogger(__name__).exception("Warming up %s failed", name)
+
+
+def load_kernels() -> None:
+    from numba.core import event
+
+    class Notice(event.Listener):
+        def on_start(self, _: object) -> None:
+            _compiling.set()
+
+        def on_end(self, _: object) -> None:
+            """The notice stays, as the next kernel follows at once."""
+
+    with event.install_listener("numba:compile", Notice()):
+        _warm_up(KERNEL_USERS)
 
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
-    def warm_up() -> None:
+    def work() -> None:
         time.sleep(HEAD_START_SECONDS)
-        run_steps()
+        load_kernels()
+        _loading.clear()
+        _warm_up(LONG_RUNS)
 
-    threading.Thread(target=warm_up, name="warm-up", daemon=True).start()
+    _loading.set()
+    threading.Thread(target=work, name="warm-up", daemon=True).start()
     yield

@@ -44,7 +44,7 @@ with st.container(gap="xsmall"):
 
 with left, st.container(gap="xsmall"):
     with st.container(horizontal=True, vertical_alignment="center"):
-        measure: charts.Measure = controls.choice(  # type: ignore[assignment]
+        measure = controls.choice(
             "Show",
             "show",
             choices.MEASURES,

@@ -94,7 +94,10 @@ def matrix_corner(corner: pd.DataFrame) -> base.Figure:
     values = corner.to_numpy(float)
     text = [[f"{x:.2g}".lstrip("0") if x else "·" for x in row] for row in values]
     rows, columns = ([shortened(str(name), 18) for name in axis] for axis in corner.axes)
-    slanted = {"xaxis": {"tickangle": -60, "ticklabeloverflow": "allow"}, "margin": {"r": 40}}
+    slanted: dict[str, Any] = {
+        "xaxis": {"tickangle": -60, "ticklabeloverflow": "allow"},
+        "margin": {"r": 40},
+    }
     return grid(values, rows, columns, span=(-1.6, 1.6), text=text, height=340, **slanted)
 
 

@@ -43,7 +43,9 @@ def read_recipe(films: Library) -> Recipe:
     """Every view needs the settings, but only the pipeline draws their controls."""
     default = pipeline.good_default(controls.setting("engine", engines(), engines()[0]))
     options = OPTIONS | {"loss": list(ENGINES[default.engine].losses)}
-    chosen = {key: controls.setting(key, options[key], getattr(default, key)) for key in options}
+    chosen: dict[str, Any] = {
+        key: controls.setting(key, options[key], getattr(default, key)) for key in options
+    }
     chosen["people"] &= not films.movies.users.columns.empty
     chosen["weights"] &= chosen["loss"] != "warp-kos"
     return replace(default, **chosen)

@@ -3,12 +3,16 @@
 from typing import Any, NamedTuple
 
 from fm_app import controls, state, uploads
-from fm_app.charts.sweeps import TITLES, value_label
+from fm_app.charts.sweeps import TITLES, Measure, value_label
 from fm_app.playground.knobs import KNOBS, shown, width
 from fm_app.sweeps.sources import NAMES, Source
 from fm_core.lab.sweeps import HYPERPARAMETERS, Axis, Cell, Plan, Scores, Sweep
 
-MEASURES = {"validation": "Validation", "spread": "Spread over seeds", "gap": "Gap to training"}
+MEASURES: dict[Measure, str] = {
+    "validation": "Validation",
+    "spread": "Spread over seeds",
+    "gap": "Gap to training",
+}
 SHORT = {"k": "k", "l2": "λ", "rate": "η", "epochs": "epochs", "share": "N"}
 _AXIS_NAMES = TITLES | {"share": "Rows, N"}
 

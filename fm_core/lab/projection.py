@@ -39,7 +39,10 @@ def tsne(V: np.ndarray, dimensions: int = 2) -> np.ndarray:
         dimensions,
         perplexity=min(20, (len(V) - 1) / 3),
         init=1e-4 * start,
-        learning_rate=len(V) / 40,  # the default is never below 50, which scatters a small map
+        # With the defaults of these three, a small map scatters, or shrinks to a point and stops.
+        learning_rate=len(V) / 12,
+        early_exaggeration=2,
+        min_grad_norm=0,
         max_iter=400,
         angle=0.8,
         random_state=0,

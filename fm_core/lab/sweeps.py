@@ -67,7 +67,8 @@ class Plan:
         """One seed of every cell comes first. Cells that differ only in epochs share one run."""
         trials: dict[Trial, list[Cell]] = {}
         usual = Settings(self.kind, task, solver=self.solver, init_scale=self.init_scale)
-        epochs, cells = self.checkpoints, product(*map(range, self.shape))
+        n_rows, n_columns = self.shape
+        epochs, cells = self.checkpoints, product(range(n_rows), range(n_columns))
         for seed, cell in product(range(self.n_seeds), cells):
             at = self.at(cell)
             settings = replace(

@@ -25,7 +25,6 @@ def check(app):
 def go_to(app, address, **query):
     """Follow a link, in the same visit."""
     page = course.find(address)
-    assert page, f"There is no page {address}"
     app.query_params = {key: state.encode(value) for key, value in query.items()}
     # switch_page() needs an earlier run, which would draw the home page first.
     app._page_hash = calc_hash(address.strip("/") or page.name)

@@ -48,6 +48,7 @@ def test_both_ends_of_every_control(page):
                 check(widgets(app)[key][1].set_value(value).run())
         if kind in ("slider", "select_slider", "number_input") and key in widgets(app):
             widgets(app)[key][1].set_value(start)  # or every later run would be the largest
+    app.run()
     check(app.button(key="reset").click().run())
     cancel_jobs(app)
     assert not app.query_params

@@ -97,10 +97,10 @@ def test_pca_of_too_little_is_still_a_map(V):
 
 
 @pytest.mark.parametrize("dimensions", [2, 3])
-def test_tsne_keeps_neighbours_together(dimensions):
-    random = np.random.default_rng(0)
-    V = np.repeat(np.eye(8), 8, axis=0) + random.normal(0, 0.1, (64, 8))
-    assert trustworthiness(normalize(V), projection.tsne(V, dimensions)) > 0.9
+@pytest.mark.parametrize("n", [24, 32, 64])
+def test_tsne_keeps_neighbours_together(dimensions, n):
+    V = np.eye(8)[np.arange(n) % 8] + np.random.default_rng(n).normal(0, 0.1, (n, 8))
+    assert trustworthiness(normalize(V), projection.tsne(V, dimensions), n_neighbors=2) > 0.9
 
 
 def test_alignment_undoes_any_turn_or_mirroring():
