@@ -24,7 +24,7 @@ def _row(random: Random, n: int) -> np.ndarray:
 
 
 def _fm(random: Random) -> tuple[FM, np.ndarray]:
-    n, k = random.integers(6, 9), random.integers(2, 5)
+    n, k = int(random.integers(6, 9)), int(random.integers(2, 5))
     model = FM(random.normal(), random.normal(size=n), random.normal(0, 0.5, (n, k)))
     return model, _row(random, n)
 
@@ -168,7 +168,7 @@ def check_sgd_epoch(sgd_epoch: Function, random: Random) -> str:
         y = random.uniform(1, 5, n_rows)
         end = _stepped(start, X, y, eta, l2)
         if n_rows > 1:
-            hint = "One row works. With several, score each anew, in order, with the latest weights."
+            hint = "One row works. With several, score each in turn with the latest weights."
             slips = {
                 "Only the first row is used. Is your `return` inside the loop?": _stepped(
                     start, X[:1], y[:1], eta, l2
@@ -220,12 +220,13 @@ def check_score_ffm(score_ffm: Function, random: Random) -> str:
         own, pairs = V[range(9), field], list(combinations(range(9), 2))
         within = sum(own[i] @ own[j] * x[i] * x[j] for i, j in pairs if field[i] == field[j])
         alike = sum(V[i, field[j]] @ own[j] * x[i] * x[j] for i, j in pairs)
+        mirrored = sum(own[i] @ V[j, field[i]] * x[i] * x[j] for i, j in pairs)
+        linear = Linear(model.w0, model.w).score(x)
         slips = {
             "The fields are swapped: each feature uses the vector for its own field. Whose field "
             "should choose it?": FM(model.w0, model.w, own).score(x),
-            "Both vectors are chosen by the same field. Each needs the other's.": (
-                Linear(model.w0, model.w).score(x) + alike
-            ),
+            "Both vectors are chosen by the same field, the later feature's.": linear + alike,
+            "Both vectors are chosen by the same field, the earlier feature's.": linear + mirrored,
             "Two features of one field form a pair too.": model.score(x) - within,
         }
         hint = "For the pair i, j: which field chooses i's vector, and which chooses j's?"

@@ -7,7 +7,7 @@ import numpy as np
 from fm_core.data.movielens import load_movielens
 from fm_core.homework.trial import Function, NotYet, Random, call, checker, numbers
 
-N_USERS, N_FILMS, LIST_LENGTH = 200, 100, 10
+N_USERS, N_FILMS, LIST_LENGTH = 120, 100, 10
 HIDDEN_SHARE = 0.25
 LEAD = 1.1  # times popularity's precision, so that luck is not enough
 

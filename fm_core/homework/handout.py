@@ -7,16 +7,22 @@ import json
 import re
 import sys
 from pathlib import Path
+from typing import Any
 
 _SOLUTION = re.compile(r"^( *)# BEGIN SOLUTION\n.*?^ *# END SOLUTION$", re.MULTILINE | re.DOTALL)
+_BLANK = r"\1raise NotImplementedError  # your code goes here"
+
+
+def _is_for_lecturer(cell: dict[str, Any]) -> bool:
+    return "lecturer" in cell["metadata"].get("tags", [])
 
 
 def handout(solutions: str) -> str:
     """The notebook's text without solutions, outputs and the cells tagged `lecturer`."""
     notebook = json.loads(solutions)
-    cells = [cell for cell in notebook["cells"] if "lecturer" not in cell["metadata"].get("tags", [])]
+    cells = [cell for cell in notebook["cells"] if not _is_for_lecturer(cell)]
     for number, cell in enumerate(cells, 1):
-        source = _SOLUTION.sub(r"\1raise NotImplementedError  # your code goes here", "".join(cell["source"]))
+        source = _SOLUTION.sub(_BLANK, "".join(cell["source"]))
         if " SOLUTION" in source:
             raise ValueError(f"Cell {number} has a solution that lacks its BEGIN or END line.")
         cell["source"] = source.splitlines(keepends=True)
