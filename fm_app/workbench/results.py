@@ -142,9 +142,11 @@ def one_row(source: Source, recipe: Recipe, contest: Contest, name: str) -> None
         parts.append(rounded(terms.pairs))
         symbols.append(rf"\textstyle\sum_{{i<j}} {_PAIR_WEIGHTS[entry.model.kind][0]}\, x_i x_j")
     numbers = " + ".join(parts).replace("+ −", "− ") + f" = {rounded(terms.score)}"
+    plus = r" \\ &\quad + " if entry.model.kind == "FFM" else " + "  # too wide for a phone
+    formula = plus.join([" + ".join(symbols[:2]), *symbols[2:]])
     with left:
         st.latex(
-            rf"\begin{{aligned}} \hat y &= {' + '.join(symbols)} \\ "
+            rf"\begin{{aligned}} \hat y &= {formula} \\ "
             rf"&= {numbers.replace('−', '-').replace(',', '{,}')} \end{{aligned}}"
         )
         st.caption(

@@ -71,7 +71,8 @@ def to_utf8(data: bytes) -> bytes:
 
 def is_sparse_text(text: bytes) -> bool:
     """Whether UTF-8 text opens like libsvm or libffm: a label, then `index:value` tokens."""
-    label, token = rb"[-+]?[\d.]++(?:[eE][-+]?\d++)?", rb"(?:qid|\d++):(?:\d++:)?[-+.\deE]*+"
+    label = rb"[-+]?(?:\d++\.?+\d*+|\.\d++)(?:[eE][-+]?\d++)?"  # not the date in `1.2.2024 10:30`
+    token = rb"(?:qid|\d++):(?:\d++:)?[-+.,\deE]*+"  # a decimal comma is refused there, by line
     featureless = rb"(?:\s|#[^\r\n]*+|%s[ \t]*+(?=[\r\n#]))*+" % label
     return bool(re.match(rb"%s%s[ \t]++%s(?![^\s#])" % (featureless, label, token), text[:100_000]))
 

@@ -26,6 +26,7 @@ from fm_core.data.files import (
 from fm_core.errors import DataError
 
 _WRITE_ROWS = 50_000
+_FIELD = re.compile(rb"[ \t](\d{1,18}):\d{1,18}:")
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,8 @@ def format_row(x: ArrayLike | sp.spmatrix, label: float, fields: ArrayLike | Non
 def _scan(text: bytes) -> tuple[np.ndarray, np.ndarray, np.ndarray | None, np.ndarray, np.ndarray]:
     n_lines = count_lines(text)
     check_shape(n_rows=n_lines - 1000)  # comments and blank lines are not rows
+    first_fields = set(map(int, _FIELD.findall(re.sub(rb"#[^\r\n]*", b"", text[:100_000]))))
+    check_shape(n_columns=len(first_fields), columns="fields")  # without scanning a long file
     letters = np.frombuffer(text, np.uint8)
     n_colons = count_byte(text, b":")
     # Twice the lines, in case two kinds of line end are mixed. Untouched memory costs nothing.

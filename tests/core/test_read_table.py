@@ -135,6 +135,7 @@ def test_paths_and_text_files(tmp_path):
         (",Up,Big\nann,5,\nbo,,3\n", ["column 1", "Up", "Big"], 2),
         ("who,10,20,30\nann,5,,1\nbo,,3,2\n", ["who", "10", "20", "30"], 2),
         ("a,a,\n1,2,3\n", ["a", "a (2)", "column 3"], 1),
+        ("01.02.2024 10:30\t5\n02.02.2024 11:00\t3\n", ["column 1", "column 2"], 2),
         ("film\nToy Story\nUp\n", ["film"], 2),
     ],
 )
@@ -260,6 +261,7 @@ def test_a_firm_called_total_is_data():
         ("Clicks, May\nsite,clicked\n" + "a,yes\nb,no\n" * 5, "Line 2 .* title"),
         ("a;b\nx;4.5\ny;3,5\n", "Line 3, column 'b'"),
         ("1 3:1 4:1\n", "read_sparse"),
+        ("1 3:0,5 4:1\n0 3:1,5 4:1\n", "read_sparse"),
         ('[{"a": 1, "b": 2}]', "JSON"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a text file"),
         (zipped(a="1", b="2"), "2 files"),
