@@ -34,7 +34,9 @@ def moving_vectors(steps: Sequence[Step]) -> base.Figure:
         if i in active:
             trail = np.array([earlier.before.V[i] for earlier in steps] + [step.after.V[i]])
             behind.append(_line([0, x], [0, y], palette.field_colour(FIELD_OF[i]), dash="dot"))
-            behind.append(_line(trail[:, 0].tolist(), trail[:, 1].tolist(), palette.VIOLET, width=5))
+            behind.append(
+                _line(trail[:, 0].tolist(), trail[:, 1].tolist(), palette.VIOLET, width=5)
+            )
         elif x or y:
             behind.append(arrow((x, y), palette.tint(palette.GREY, 0.45)))
             side = "bottom" if y > 0 else "top"

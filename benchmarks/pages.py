@@ -1,0 +1,124 @@
+"""The app in Chromium: start-up, page changes, control to picture, playback and long runs."""
+
+import time
+from collections.abc import Iterator
+from itertools import cycle, islice
+
+import numpy as np
+import psutil
+from playwright.sync_api import Locator, Page
+
+from benchmarks.timing import print_table
+from fm_app import course
+from tests.browser.driver import LAPTOP, chromium, serve, settle, visit
+
+MOVES_FOR_EACH_PAGE = 30
+
+# A wait runs from the key press or click to the frame after the last change to the page.
+STOPWATCH = """
+for (const type of ["keydown", "pointerdown"]) {
+    addEventListener(type, event => { window.moved = event.timeStamp; window.drawn = 0; }, true);
+}
+let waiting = false, lastRun;
+function changed() {
+    if (waiting) return;
+    waiting = true;
+    requestAnimationFrame(() => setTimeout(() => { window.drawn = performance.now(); waiting = false; }));
+}
+const inPage = node => (node.closest ? node : node.parentElement)?.closest(".st-key-page");
+new MutationObserver(changes => changes.some(change => inPage(change.target)) && changed())
+    .observe(document, {subtree: true, childList: true, characterData: true,
+                        attributeFilter: ["d", "transform", "href"]});
+window.frameTimes = [];
+addEventListener("fm-frame", ({detail}) => {
+    frameTimes.push(performance.now());
+    if (detail.run !== lastRun) changed();
+    lastRun = detail.run;
+});
+"""
+CONTROLS = """.st-key-page :is(input[type=range], [data-testid=stButtonGroup] button,
+    [data-testid=stCheckbox] input):enabled:not([aria-label=Timeline])"""
+
+
+def wait_for_jobs(tab: Page) -> None:
+    settle(tab).locator("[data-testid=stProgress]").first.wait_for(state="hidden", timeout=300_000)
+    settle(tab)
+
+
+def milliseconds(tab: Page) -> float:
+    return settle(tab).evaluate("drawn && drawn - moved")
+
+
+def move(control: Locator, turn: int) -> None:
+    is_slider = control.get_attribute("type") == "range"
+    control.press(("ArrowRight", "ArrowLeft")[turn % 3 == 2] if is_slider else "Space")
+
+
+def control_waits(tab: Page) -> list[float]:
+    """Each control in turn. One that starts a long run counts until its progress bar shows."""
+    waits = []
+    for turn in range(3 * MOVES_FOR_EACH_PAGE):
+        controls = tab.locator(CONTROLS).all()
+        if not controls or len(waits) == MOVES_FOR_EACH_PAGE:
+            break
+        before, control = tab.url, next(islice(cycle(reversed(controls)), turn, None))
+        move(control, turn // len(controls))
+        wait = milliseconds(tab)
+        if tab.url != before and not tab.locator("[data-testid=stProgress]").count():
+            waits.append(wait)
+        wait_for_jobs(tab)
+    return waits
+
+
+def page_rows(tab: Page, everything: list[float]) -> Iterator[list[object]]:
+    links = tab.get_by_test_id("stSidebarNavLink")
+    visit(tab, "/glossary")
+    for page in course.PAGES:
+        changes = []
+        for title in (page.title, "Start here" if page.name == "glossary" else "Glossary") * 2:
+            links.filter(has_text=title).click()
+            changes.append(milliseconds(tab))
+            wait_for_jobs(tab)
+        links.filter(has_text=page.title).click()
+        waits = control_waits(settle(tab))
+        everything += waits
+        spread = np.percentile(waits, [50, 95]).round().astype(int) if waits else ["", ""]
+        yield [page.address, round(changes[0]), round(changes[2]), len(waits), *spread]
+    yield ["All", "", "", len(everything), *np.percentile(everything, [50, 95]).round().astype(int)]
+
+
+def frames_a_second(tab: Page) -> float:
+    visit(tab, "/playground").evaluate("frameTimes.length = 0")
+    tab.wait_for_timeout(3000)
+    times = tab.evaluate("frameTimes")
+    return 1000 * (len(times) - 1) / (times[-1] - times[0])
+
+
+def seconds_until(tab: Page, address: str, *selectors: str) -> list[str]:
+    """From asking for the address, which includes loading Streamlit's own scripts."""
+    start, seconds = time.perf_counter(), []
+    tab.goto(address, wait_until="commit")
+    for selector in selectors:
+        tab.locator(selector).first.wait_for(timeout=300_000)
+        seconds.append(f"{time.perf_counter() - start:.1f} s")
+    return seconds
+
+
+def main() -> None:
+    with chromium() as browser:
+        tab = browser.new_page(viewport=LAPTOP)
+        start = time.perf_counter()
+        with serve() as url:
+            tab.goto(url, wait_until="commit")
+            tab.locator(".main-svg").first.wait_for()
+            print(f"\nCommand to the home page's picture: {time.perf_counter() - start:.1f} s")
+            tab = browser.new_context(base_url=url, viewport=LAPTOP).new_page()
+            tab.add_init_script(STOPWATCH)
+            (server,) = [p for p in psutil.Process().children() if "fm_app.launcher" in p.cmdline()]
+            while server.cpu_percent(2) > 20:
+                pass
+            print(f"Command to the end of the warm-up: {time.perf_counter() - start:.0f} s")
+            header = ["Page", "First visit", "Next visit", "Moves", "Median", "95th percentile"]
+            print_table("Milliseconds to the new picture", header, page_rows(tab, []))
+            print(f"\nPlayback: {frames_a_second(tab):.0f} frames/s")
+            print("Opening /recommender:", *seconds_until(tab, "/recommender", ".main-svg"))
