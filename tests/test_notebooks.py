@@ -23,6 +23,7 @@ LESSONS = {
         """
         assert score(row("Alice", "Titanic")) > score(row("Alice", "Star Wars"))
         assert score(row("Bob", "Titanic")) < score(row("Bob", "Star Wars"))
+        assert "Alice, Titanic" in Table(matrix_table(matrix, ratings))._repr_html_()
         assert len(values) == 7
         assert np.isclose(sum(values), score(row("Alice", "Titanic") + 0.5 * row("Rain")))
         assert np.isclose(fast, score(x))
@@ -58,7 +59,7 @@ LESSONS = {
         nearest = np.linalg.norm(places[:, None] - places, axis=2).argsort()[:, 1:11]
         gaps = abs(years[:, None] - years)
         assert np.nanmedian(np.take_along_axis(gaps, nearest, 1)) < 0.7 * np.nanmedian(gaps)
-        assert film_vectors.bias_follows_likes(films) > 0.9
+        assert correlation > 0.9
         assert change < 1e-4
         """,
     ),
