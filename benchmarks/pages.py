@@ -14,25 +14,32 @@ from tests.browser.driver import LAPTOP, chromium, serve, settle, visit
 
 MOVES_FOR_EACH_PAGE = 30
 
-# A wait runs from the key press or click to the frame after the last change to the page.
+# A wait runs from the key press or click to the frame after the last change on the screen.
 STOPWATCH = """
 for (const type of ["keydown", "pointerdown"]) {
     addEventListener(type, event => { window.moved = event.timeStamp; window.drawn = 0; }, true);
 }
-let waiting = false, lastRun;
-function changed() {
-    if (waiting) return;
-    waiting = true;
-    requestAnimationFrame(() => setTimeout(() => { window.drawn = performance.now(); waiting = false; }));
+let parts = new Set(), lastRun;
+const onScreen = part => {
+    const {top, bottom} = part.getBoundingClientRect();
+    return bottom > 0 && top < innerHeight;
+};
+function changed(part) {
+    if (!part) return;
+    if (!parts.size) requestAnimationFrame(() => {
+        if ([...parts].some(onScreen)) setTimeout(() => window.drawn = performance.now());
+        parts.clear();
+    });
+    parts.add(part);
 }
-const inPage = node => (node.closest ? node : node.parentElement)?.closest(".st-key-page");
-new MutationObserver(changes => changes.some(change => inPage(change.target)) && changed())
+const partOf = node => node.parentElement?.closest(".st-key-page .stElementContainer");
+new MutationObserver(changes => changes.forEach(change => changed(partOf(change.target))))
     .observe(document, {subtree: true, childList: true, characterData: true,
-                        attributeFilter: ["d", "transform", "href"]});
+                        attributeFilter: ["d", "transform", "href", "aria-busy"]});
 window.frameTimes = [];
 addEventListener("fm-frame", ({detail}) => {
     frameTimes.push(performance.now());
-    if (detail.run !== lastRun) changed();
+    if (detail.run !== lastRun) changed(document.querySelector(".st-key-run_player"));
     lastRun = detail.run;
 });
 """

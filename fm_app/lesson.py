@@ -2,13 +2,12 @@
 
 import inspect
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NoReturn
 
-import plotly.graph_objects as go
 import streamlit as st
 
-from fm_app import controls, course, state
+from fm_app import chart_frame, controls, course, state
 from fm_app.charts import base
 
 
@@ -79,54 +78,15 @@ def takeaway(text: str) -> None:
             controls.link(following.address, f"Next: {following.question}")
 
 
-class _Unchecked(go.Figure):
-    """Streamlit validates a dictionary, slowly, but trusts a Figure to have done so."""
-
-    def __init__(self, figure: dict[str, Any]) -> None:
-        self._figure = figure
-
-    def to_dict(self) -> dict[str, Any]:
-        return dict(self._figure)
-
-
-def chart(
-    figure: dict[str, Any],
-    alt: str,
-    *,
-    key: str | None = None,
-    on_click: Callable[[dict[str, Any]], None] | None = None,
-) -> None:
+def chart(figure: dict[str, Any], alt: str, *, on_click: chart_frame.OnClick | None = None) -> None:
     """Show a figure from `charts.base.figure`. `alt` says in words what it shows.
 
-    `on_click` needs a `key`. It gets the clicked marker or bar (`x`, `y`, `customdata`); heatmaps
-    take no clicks, so lay see-through markers over them. Keep the click with `state.update` and
-    draw the highlight from that: Plotly's own selection is lost when the figure changes.
+    `on_click` gets the clicked point's `x`, `y` and `customdata`. A trace whose `hoverinfo` is
+    "skip" takes no clicks. Keep the click with `state.update`, and draw the highlight from that.
     """
-    if not alt.strip() or (on_click and not key):
-        raise ValueError("A chart needs a text alternative and, to take clicks, a key.")
-    if state.presenting():
-        figure = base.enlarged(figure)
-    name = controls.widget_key(f"chart:{key}") if key else None
-
-    def clicked() -> None:
-        if on_click and name and (points := st.session_state[name]["selection"]["points"]):
-            on_click(points[-1])
-
-    if on_click:
-        undimmed = {"unselected": {"marker": {"opacity": 1}}}
-        traces = [
-            undimmed | trace
-            if trace.get("type", "scatter") in {"scatter", "scattergl", "bar"}
-            and "opacity" not in trace.get("marker", {})
-            else trace
-            for trace in figure["data"]
-        ]
-        figure = figure | {"data": traces}
-    st.plotly_chart(
-        _Unchecked(figure),
-        key=name,
-        alt=alt,
-        config=base.CONFIG,
-        on_select=clicked if on_click else "ignore",
-        selection_mode="points",
-    )
+    if not alt.strip():
+        raise ValueError("A chart needs a text alternative.")
+    visit = state.visit()
+    visit.n_charts += 1
+    key = controls.widget_key(f"chart:{visit.n_charts}")
+    chart_frame.show(base.enlarged(figure) if visit.presenting else figure, alt, key, on_click)

@@ -53,6 +53,7 @@ def show_current_page() -> None:
     )
     page, script = _navigation()
     state.read_url(page.address)
+    state.visit().n_charts = 0
     st.set_page_config(page_title=f"{page.title} · FM Lab")
     st.html(f"<style>{_STYLE}{_PRESENTING_STYLE if state.presenting() else ''}</style>")
     _toolbar()

@@ -31,6 +31,7 @@ class Visit:
     pages: dict[str, Settings] = field(default_factory=dict)
     url: dict[str, str] = field(default_factory=dict)
     changed_at: float = float("-inf")
+    n_charts: int = 0  # so far in this run; a chart is known by its place
 
     @property
     def settings(self) -> Settings:

@@ -85,7 +85,6 @@ with top:
                 chosen.world,
             ),
             " ".join(map(in_words, grid)),
-            key="map",
             on_click=choose,
         )
     with right:
@@ -94,7 +93,6 @@ with top:
             lesson.chart(
                 win_map.seeds(done[chosen]),
                 f"The test errors of {n_seeds} seeds. {win_map.verdict(done[chosen])}.",
-                key="seeds",
             )
     lesson.prose(
         f"""
@@ -131,7 +129,6 @@ with middle:
                 lesson.chart(
                     win_map.along_sparsity([match.world for match in row], outcomes),
                     in_words(row),
-                    key=title,
                 )
     lesson.prose(
         """
@@ -156,7 +153,6 @@ if real in done:
             f"Test RMSE on {name}: "
             + ", ".join(f"{kind} {score:.4g}" for kind, score in board["score"].items())
             + f". {result}.",
-            key="real",
         )
         st.caption("A whisker that reaches the dashed line is a tie with the leader.")
     with right:

@@ -183,7 +183,6 @@ with right:
     lesson.chart(
         pictures.folded_row(size),
         f"One row of {size.n:,} cells, wrapped into a rectangle. Only {size.m:,} are not zero.",
-        key="row",
     )
 lesson.prose("""
     More users and films add columns, but no non-zeros. So a row is stored as a short list of

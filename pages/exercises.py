@@ -116,7 +116,6 @@ def questions() -> None:
         lesson.chart(
             pictures.progress(LESSONS, statuses, key),
             f"A dot for each question, lesson by lesson: {tally}.",
-            key="progress",
             on_click=lambda point: state.update(q=point["customdata"]),
         )
     lesson.section("On paper")

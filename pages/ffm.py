@@ -58,7 +58,6 @@ for column, (kind, model) in zip(st.columns(2), models.items(), strict=True):
             wiring(row, log.letters, field_aware=kind == "FFM", lit=(a, b), weights=weights),
             f"{kind} wiring of {', '.join(row)}. Each feature has {headings[kind]}. "
             f"The pair {names[chosen]} is lit, and weighs {weights[a, b]:+.2f}.",
-            key=kind,
             on_click=light_up,
         )
         st.latex(advert_models.equation(log, model, x, (i, j)))
@@ -80,7 +79,6 @@ with left:
         ),
         f"All vectors of both models. For {names[chosen]}, FFM takes {row[a]}'s vector for "
         f"{log.fields[b]} and {row[b]}'s vector for {log.fields[a]}.",
-        key="vectors",
     )
     st.caption(
         "Each cell is one vector. Tinted: used by this row. Framed: the lit pair. "
@@ -142,7 +140,6 @@ with left:
             reach=max(1, float(np.abs(list(changes.values())).max())),
         ),
         spill,
-        key="spill",
     )
     st.markdown(spill)
 with right:
@@ -167,7 +164,6 @@ with right:
             yaxis={"title": "Miss, in points"},
         ),
         fit,
-        key="fit",
     )
     st.markdown(fit)
 lesson.prose(
@@ -210,7 +206,6 @@ with right:
         ),
         f"FM's work grows in a line and FFM's as a square. With {f} non-zeros, FM reads "
         f"{cost['FM'].read:,} numbers and FFM {cost['FFM'].read:,}.",
-        key="cost",
     )
     lesson.prose(
         """

@@ -123,7 +123,6 @@ for column, (name, fit) in zip(st.columns(2, gap="medium"), fits.items(), strict
             pictures.fitted_sales(fit, days, bend, drink, degrees),
             f"{name}: {'a staircase' if fit.encoding.bin_width else 'a straight line'} that misses "
             f"the true sales by {errors[name]} cups, and predicts {cups:.1f} at {degrees} degrees.",
-            key=name,
         )
         st.latex(rf"\hat y = {base:.2f} {slope:+.3f} \times {x} \approx {cups:.1f}")
 st.markdown(

@@ -66,7 +66,6 @@ with plane:
     lesson.chart(
         movable_arrows(features, NAMES.index(moving), (i, j)),
         "; ".join(f"{f.name} points at {f.degrees}° with length {f.length:g}" for f in features),
-        key="plane",
         on_click=place_tip,
     )
 with terms_place:
@@ -82,7 +81,6 @@ with terms_place:
             height=390,
         ),
         f"The terms {', '.join(map(plain, terms.values()))} add up to {plain(model.score(x))}.",
-        key="terms",
         on_click=light_up,
     )
 
@@ -172,7 +170,6 @@ with right:
         pair_grids.product_grid(turned.V, USERS, FILMS, (user, film), height=310),
         f"Turned by {turn}°, {USERS[user]}'s vector is ({', '.join(map(plain, turned.V[user]))}). "
         f"The weight with {FILMS[film]} is {plain(parts[-1])}, as at every turn.",
-        key="product",
         on_click=lambda point: state.update(
             user=USERS[point["customdata"][0]], film=FILMS[point["customdata"][1]]
         ),

@@ -38,7 +38,6 @@ with left:
         pictures.taste_plane(model.V),
         f"Arrows for three people and four films. Alice's points at {turn} degrees. The further a "
         "film lies in that direction, the more stars she is predicted to give it.",
-        key="plane",
         on_click=point_alice_at,
     )
 with right:
@@ -55,7 +54,6 @@ with right:
         pictures.filled_table(predicted, known),
         f"Predicted stars for all twelve pairs, five of them unrated. Alice gets {answer} for Star "
         f"Trek, and her three real ratings are missed by {miss:.1f} stars on average.",
-        key="table",
     )
 
 alice, film = (

@@ -95,13 +95,13 @@ with right, st.container(gap="xsmall"):
     levels = {GIBBS: gibbs[0]} if gibbs else {}
     history = {str(plan.kind): result.history(cell)}
     curves = learning_curves(history, loss, levels=levels, log_epochs=True, height=330)
-    lesson.chart(curves, f"Learning curves for {summary}", key="curves")
+    lesson.chart(curves, f"Learning curves for {summary}")
     st.caption(summary)
 
 with map_place:
     key = words.map_key(result, scores, measure)
     figure = charts.sweep_map(result, scores, measure, cell, height=358)
-    lesson.chart(figure, key, key="map", on_click=partial(choices.look_at, plan))
+    lesson.chart(figure, key, on_click=partial(choices.look_at, plan))
     st.caption(key)
 
 lesson.prose(r"""
@@ -134,7 +134,7 @@ for column, axis in zip(st.columns(2, gap="medium"), (plan.across, plan.down), s
         summary = words.cut_summary(result, scores, axis, cell)
         st.markdown(summary)
         cut = charts.one_parameter_curve(result, scores, axis.name, cell, line_to_beat)
-        lesson.chart(cut, summary, key=f"cut:{axis == plan.across}")
+        lesson.chart(cut, summary)
 lesson.prose("""
     These are the row and the column through the cell that you are looking at. The bars are the
     spread over seeds: do not trust a difference smaller than they are. The best value of one
@@ -157,9 +157,7 @@ with left:
            times, so that the first kind of luck cancels out.
     """)
 with right:
-    lesson.chart(
-        charts.promised_and_delivered(curse, words.loss_name(result)), optimism, key="curse"
-    )
+    lesson.chart(charts.promised_and_delivered(curse, words.loss_name(result)), optimism)
     st.caption(optimism)
 
 lesson.section("The line to beat")

@@ -64,7 +64,6 @@ def the_map(own: Dataset | None) -> None:
             ),
             f"A {method} map of {len(places):,} vectors, coloured by {colour}. Nearest to {name}: "
             f"{', '.join(by_cosine['name']) or 'nothing'}.",
-            key="map",
             on_click=pick_on_click(field) if dimensions == 2 else None,
         )
     if not own:
@@ -92,7 +91,6 @@ def neighbours(
         lesson.chart(
             latent_pairs.angle_against_length(others, N_NEAREST),
             f"Cosine against length for the vectors near {name}: {verdict}",
-            key="near",
             on_click=pick_on_click(field),
         )
         st.latex(

@@ -64,7 +64,6 @@ with left:
         descent.moving_vectors(steps),
         f"{names[0]}'s vector goes from {descent.pair_text(step.before.V[user])} to "
         f"{descent.pair_text(step.after.V[user])}. Only {', '.join(names)} can move.",
-        key="vectors",
     )
     st.caption("Dotted: before. Solid: after. Grey: not in this example.")
 with right:
@@ -73,7 +72,6 @@ with right:
         descent.loss_slope(step),
         f"The loss curve has the slope {plain(step.error)} at the score {plain(step.scores[0])}. "
         f"The step takes the score to {plain(step.scores[1])} and the loss to {new_loss}.",
-        key="loss",
     )
     if len(steps) < times:
         st.caption(f"**Diverged.** The vectors ran away at step {len(steps)}. Lower η.")
@@ -150,7 +148,7 @@ with left:
         """
     )
 with right:
-    lesson.chart(descent.escape_from_zero(fm.rmse, linear.rmse), outcome, key="start")
+    lesson.chart(descent.escape_from_zero(fm.rmse, linear.rmse), outcome)
 
 lesson.section("Three losses, one step")
 chances = step_equations.beside_logistic_regression()

@@ -57,7 +57,6 @@ with data:
     lesson.chart(
         pair_grids.click_grid(table, np.where(table.counts, table.values, np.nan), counts, cell),
         "Clicks out of showings. " + ", ".join(map("{} {}".format, CELLS, counts)),
-        key="data",
         on_click=hide_or_show,
     )
     st.caption(
@@ -83,7 +82,6 @@ for place, (kind, (symbol, idea)) in zip(places, ideas.items(), strict=True):
         lesson.chart(
             pair_grids.click_grid(table, chances[0], percents, cell),
             f"{kind} predicts " + ", ".join(map("{} {}".format, CELLS, percents)),
-            key=kind,
             on_click=ask_about,
         )
         symbols, numbers = "b", tex.number(sum(biases))
@@ -132,7 +130,6 @@ with right:
         pair_grids.product_grid(fm.V, table.rows, table.columns, cell, table.unseen),
         f"FM's pair weights, each the dot product of two vectors. {table.name(cell)} has "
         f"{plain(table.terms(fm, cell)[-1])}.",
-        key="product",
         on_click=ask_about,
     )
     st.caption("**FM's pair weights.** Each is its row's vector times its column's, seen or not.")

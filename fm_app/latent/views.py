@@ -31,7 +31,6 @@ def users_among_films() -> None:
             ),
             f"User {users.names[user]} as an arrow among the films, with their {len(liked)} likes "
             f"marked. The highest dot product is with {best['name'].iloc[0]}.",
-            key="users",
             on_click=pick_on_click(users, "user"),
         )
     lesson.prose(
@@ -58,7 +57,6 @@ def genre_vectors() -> None:
             ),
             f"{len(genres.V)} genre vectors. {genres.names[chosen]} points most like "
             f"{others['name'].iloc[0]} and least like {others['name'].iloc[-1]}.",
-            key="genres",
             on_click=pick_on_click(genres, "genre"),
         )
     lesson.prose(

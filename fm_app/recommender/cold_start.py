@@ -70,7 +70,7 @@ def _invent(scene: Scene, ranker: Ranker) -> None:
         f"keenest users, and {users['taste'].mean():.0%} of the average user's."
     )
     with middle:
-        lesson.chart(charts.audience(users), finding, key="audience")
+        lesson.chart(charts.audience(users), finding)
     with right:
         st.markdown("**Who would get it**")
         table = {"User": keenest.index, "Place in their list": keenest["place"].astype(int)}
@@ -104,7 +104,7 @@ def _contest(scene: Scene) -> None:
             for films in FILMS.values()
         )
         with column:
-            lesson.chart(paired_bars(scores, metric), finding, key=f"cold:{metric}")
+            lesson.chart(paired_bars(scores, metric), finding)
     ids, features = (results[model]["new"].precision for model in MODELS)
     verdict = "features win" if features > ids else "features do not win"
     st.markdown(

@@ -36,7 +36,7 @@ def likes(scene: Scene) -> None:
     finding = f"{kept:,} of the {counts.sum():,} ratings are likes: {kept / counts.sum():.0%}."
     left.markdown(f"**{finding}**")
     with right:
-        lesson.chart(charts.ratings_to_likes(counts, stars), finding, key="likes")
+        lesson.chart(charts.ratings_to_likes(counts, stars), finding)
 
 
 def ids(scene: Scene) -> None:
@@ -62,7 +62,6 @@ def ids(scene: Scene) -> None:
             charts.id_wires(known, column, films.labels[film]),
             f"{len(known):,} ids up to {known[-1]:,} are packed into as many columns. "
             f"{films.labels[film]} has id {film} and column {column}.",
-            key="ids",
         )
 
 
@@ -95,14 +94,12 @@ def matrices(scene: Scene) -> None:
         lesson.chart(
             charts.matrix_corner(liked.rename("User {}".format).rename(columns=names)),
             f"A corner of the matrix of {size}, with {liked.to_numpy().sum()} likes in it.",
-            key="interactions",
         )
     with right:
         st.markdown("**Film features:** a row for each film")
         lesson.chart(
             charts.matrix_corner(described.rename(names)),
             f"{len(shown)} films' rows, with the columns {', '.join(described.columns)}.",
-            key="features",
         )
     lesson.prose(
         """
@@ -135,5 +132,5 @@ def split(scene: Scene) -> None:
     users = corners.users_around(scene.likes, 24, 8)
     with right:
         shown = (table[table["user"].isin(users)] for table in (train, test))
-        lesson.chart(charts.split_timelines(*shown), finding, key="split")
+        lesson.chart(charts.split_timelines(*shown), finding)
     st.markdown(finding)

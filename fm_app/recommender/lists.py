@@ -38,7 +38,6 @@ def show_list(scene: Scene, top: pd.DataFrame, key: str, **look: Any) -> None:
     lesson.chart(
         charts.ranked_list(top, names, **look),
         f"In order: {'; '.join(films)}.",
-        key=key,
         on_click=_choose_film if "lit" in look else None,
     )
 
@@ -63,7 +62,6 @@ def show_reasons(scene: Scene, film: int, lines: pd.DataFrame) -> None:
     lesson.chart(
         charts.why(lines, names),
         f"{scene.films.labels[film]} scores {lines['value'].sum():.2f}: {terms}.",
-        key="why",
     )
 
 

@@ -63,7 +63,6 @@ def train(scene: Scene) -> None:
             lesson.chart(
                 charts.training_curves(curve, baseline, metric, recipe.epochs),
                 f"{name} on training and held-out likes: {'; '.join(points) or 'none yet'}.",
-                key=f"curve:{metric}",
             )
     _settings(recipe)
     lesson.prose(
@@ -99,7 +98,7 @@ def measure(scene: Scene) -> None:
         told = (f"{m} on {on.lower()}, {x:.3f}" for m in scores for on, x in scores[m].items())
         with column:
             figure = charts.paired_bars(scores, metric)
-            lesson.chart(figure, f"{name}: {'; '.join(told)}.", key=f"bars:{metric}")
+            lesson.chart(figure, f"{name}: {'; '.join(told)}.")
     rows = (
         f"| {model} | {m.precision:.3f} | {m.recall:.3f} | {m.ndcg:.3f} | {m.coverage:.1%} |"
         for model, m in ((model, point.test) for model, point in runs.items())

@@ -37,7 +37,7 @@ def leaderboard(contest: Contest | RankingContest, finished: bool) -> None:
         about += " Baseline always predicts the average."
     if finished:
         st.markdown(said)
-    lesson.chart(findings.leaderboard(contest.board, title), said.replace("*", ""), key="board")
+    lesson.chart(findings.leaderboard(contest.board, title), said.replace("*", ""))
     if contest.board["verdict"].iloc[0] != UNSURE:
         about += (
             " A whisker is the 95% interval of the gap to the best: if it reaches the dashed "
@@ -83,7 +83,6 @@ def strongest_pairs(contest: Contest, name: str) -> None:
     lesson.chart(
         findings.interactions(entry.interactions, "Extra score together"),
         f"The strongest pair is {first} with {second}, worth {rounded(effect, 2)} extra.",
-        key="pairs",
     )
     unproven = "Linear" in board.index and board.at["Linear", "verdict"] != BEHIND
     st.caption(
@@ -99,7 +98,7 @@ def curves(contest: Contest, name: str) -> None:
     st.markdown("**How it learnt**")
     figure = learning_curves({name: model.history_}, LOSS_NAMES[contest.problem.task])
     first, last = map(rounded, model.history_["train_loss"].iloc[[0, -1]])
-    lesson.chart(figure, f"The training loss of {name} goes from {first} to {last}.", key="curves")
+    lesson.chart(figure, f"The training loss of {name} goes from {first} to {last}.")
     if model.solver == "gibbs":
         st.caption(
             "Each epoch draws another plausible FM, and the prediction is their average. So the "
@@ -135,7 +134,7 @@ def one_row(source: Source, recipe: Recipe, contest: Contest, name: str) -> None
         said = f"The terms add up to a score of {rounded(terms.score)}."
         for names, value in terms.largest[:1]:
             said += f" The largest after the bias is {' with '.join(names)}, at {rounded(value)}."
-        lesson.chart(findings.explained_row(terms), said, key="row")
+        lesson.chart(findings.explained_row(terms), said)
     parts = [rounded(terms.w0), rounded(terms.alone)]
     symbols = [r"w_0", r"\textstyle\sum_i w_i x_i"]
     if name != "Linear":

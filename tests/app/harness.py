@@ -64,6 +64,12 @@ def cancel_jobs(app):
         job.cancel()
 
 
+def charts(app):
+    """What each chart is sent: its `figure` as JSON, and its `alt`."""
+    frames = (element.proto for element in app.get("bidi_component"))
+    return [json.loads(frame.json) for frame in frames if frame.component_name == "chart_frame"]
+
+
 def figures(app):
     """The page's charts, as Plotly figures. This is where their properties get validated."""
-    return [go.Figure(json.loads(chart.proto.spec)) for chart in app.get("plotly_chart")]
+    return [go.Figure(json.loads(chart["figure"])) for chart in charts(app)]

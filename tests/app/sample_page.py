@@ -32,7 +32,6 @@ with right:
     lesson.chart(
         base.figure([bars], yaxis={"title": "Score"}),
         "Five bars",
-        key="bars",
         on_click=lambda point: state.update(bar=point["point_index"]),
     )
     rows = pd.DataFrame({"user": ["Al", "Bo"], "rating": [5, 3]})

@@ -11,7 +11,7 @@ from tests.app.harness import figures, move, open_page
 FRESH_VISIT = """
 import sys
 from tests.app.harness import open_page
-assert open_page("/").get("plotly_chart")
+assert open_page("/").get("bidi_component")
 print(*{name.partition(".")[0] for name in sys.modules})
 """
 

@@ -7,6 +7,7 @@ import fm_core as fm
 from fm_app import movies, uploads
 from fm_app.recommender import library, training
 from fm_core.recommending import lightfm_ranker, pipeline
+from tests.app import harness
 from tests.app.harness import check, figures, finish_jobs, move, open_page, press
 from tests.core.test_rating_exports import LETTERBOXD
 from tests.small_releases import mock_site, release_files, zipped
@@ -26,7 +27,7 @@ def text(app):
 
 def listed(app, position=0):
     """The films of one of the page's lists, as (id, mark)."""
-    charts = [json.loads(chart.proto.spec)["data"][0] for chart in app.get("plotly_chart")]
+    charts = [json.loads(chart["figure"])["data"][0] for chart in harness.charts(app)]
     bars = [trace for trace in charts if "customdata" in trace][position]
     marks = [hover.rpartition(": ")[2] for hover in bars["hovertext"]]
     return [(film, mark) for (film,), mark in zip(bars["customdata"], marks, strict=True)]
@@ -127,7 +128,7 @@ def test_a_release_is_downloaded_only_when_asked(monkeypatch, tmp_path):
 
 def test_an_upload_is_its_visitors_alone_and_its_titles_stay_text():
     app = on_small_release("ml-latest-small", hide=0, n=30)
-    specs = "".join(chart.proto.spec for chart in app.get("plotly_chart"))
+    specs = "".join(chart["figure"] for chart in harness.charts(app))
     assert "&#60;b&#62;*Test*" in specs
-    assert not open_page(PAGE, data="upload").get("plotly_chart")
+    assert not harness.charts(open_page(PAGE, data="upload"))
     assert "not a whole" in finish_jobs(give(app, "release", b"PK")).error[0].value

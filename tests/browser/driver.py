@@ -20,8 +20,8 @@ _SETTLED = """() => {
     const all = selector => [...document.querySelectorAll(selector)];
     const quiet = all('[data-test-script-state="notRunning"] h1').length
         && !all('[data-stale="true"], [data-testid="stSkeleton"]').length
-        && all('[data-testid="stPlotlyChart"]').every(
-            chart => !chart.checkVisibility() || chart.querySelector('.main-svg'));
+        && all('[data-testid^="stBidiComponent"]').every(part => part.shadowRoot || part.firstChild)
+        && !all('.chart[aria-busy="true"]').some(chart => chart.checkVisibility());
     window.quietSince = quiet ? window.quietSince || performance.now() : 0;
     return quiet && performance.now() - window.quietSince > 300;
 }"""

@@ -13,7 +13,7 @@ def test_lightfm_lists_ten_real_films_and_a_click_explains_one(tab):
     tab.get_by_role("button", name="Cancel").wait_for(state="detached")
     expect(settle(tab).get_by_text("LightFM's top 10")).to_be_visible()
 
-    chart = tab.locator('[data-testid="stPlotlyChart"]').first
+    chart = tab.locator(".chart").first
     rows = chart.locator(".scatterlayer .trace").first.locator("text").all_text_contents()
     titles = [row.strip(" ★…") for row in rows]
     real = movies.labels()
