@@ -12,7 +12,7 @@ from benchmarks.timing import print_table
 from fm_app import course
 from tests.browser.driver import LAPTOP, chromium, serve, settle, visit
 
-MOVES_FOR_EACH_PAGE = 30
+MOVES_FOR_EACH_PAGE = 20
 
 # A wait runs from the key press or click to the frame after the last change on the screen.
 STOPWATCH = """
@@ -32,8 +32,9 @@ function changed(part) {
     });
     parts.add(part);
 }
-const partOf = node => node.parentElement?.closest(".st-key-page .stElementContainer");
-new MutationObserver(changes => changes.forEach(change => changed(partOf(change.target))))
+const partOf = ({target, addedNodes: [added]}) => target.parentElement?.closest(".st-key-page")
+    && (target.parentElement.closest(".stElementContainer") ?? (added?.closest && added));
+new MutationObserver(changes => changes.forEach(change => changed(partOf(change))))
     .observe(document, {subtree: true, childList: true, characterData: true,
                         attributeFilter: ["d", "transform", "href", "aria-busy"]});
 window.frameTimes = [];
@@ -47,9 +48,13 @@ CONTROLS = """.st-key-page :is(input[type=range], [data-testid=stButtonGroup] bu
     [data-testid=stCheckbox] input):enabled:not([aria-label=Timeline])"""
 
 
-def wait_for_jobs(tab: Page) -> None:
-    settle(tab).locator("[data-testid=stProgress]").first.wait_for(state="hidden", timeout=300_000)
-    settle(tab)
+def wait_for_jobs(tab: Page) -> bool:
+    """True if there was one."""
+    bar = tab.get_by_test_id("stProgress").first
+    if running := bar.is_visible():
+        bar.wait_for(state="hidden", timeout=300_000)
+        settle(tab)
+    return running
 
 
 def milliseconds(tab: Page) -> float:
@@ -62,7 +67,7 @@ def move(control: Locator, turn: int) -> None:
 
 
 def control_waits(tab: Page) -> list[float]:
-    """Each control in turn. One that starts a long run counts until its progress bar shows."""
+    """Each control in turn. Moves that start a long run, or change nothing, are left out."""
     waits = []
     for turn in range(3 * MOVES_FOR_EACH_PAGE):
         controls = tab.locator(CONTROLS).all()
@@ -71,9 +76,8 @@ def control_waits(tab: Page) -> list[float]:
         before, control = tab.url, next(islice(cycle(reversed(controls)), turn, None))
         move(control, turn // len(controls))
         wait = milliseconds(tab)
-        if tab.url != before and not tab.locator("[data-testid=stProgress]").count():
+        if not wait_for_jobs(tab) and tab.url != before and wait:
             waits.append(wait)
-        wait_for_jobs(tab)
     return waits
 
 
@@ -117,8 +121,9 @@ def main() -> None:
         start = time.perf_counter()
         with serve() as url:
             tab.goto(url, wait_until="commit")
-            tab.locator(".main-svg").first.wait_for()
-            print(f"\nCommand to the home page's picture: {time.perf_counter() - start:.1f} s")
+            for part, selector in {"controls": CONTROLS, "pictures": ".main-svg"}.items():
+                tab.wait_for_function("s => document.querySelector(s)", arg=selector, polling=20)
+                print(f"Command to the home page's {part}: {time.perf_counter() - start:.1f} s")
             tab = browser.new_context(base_url=url, viewport=LAPTOP).new_page()
             tab.add_init_script(STOPWATCH)
             (server,) = [p for p in psutil.Process().children() if "fm_app.launcher" in p.cmdline()]

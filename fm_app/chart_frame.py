@@ -12,7 +12,7 @@ from typing import Any
 import plotly
 import streamlit as st
 from plotly.io.json import to_json_plotly
-from starlette.responses import FileResponse
+from starlette.responses import Response
 from starlette.routing import Route
 
 from fm_app.charts import base
@@ -24,11 +24,11 @@ _HTML = '<div class="chart" role="img" aria-busy="true"><div></div></div>'
 _JS = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 
 
-def _library(request: object) -> FileResponse:
+def _library(request: object) -> Response:
     # Zipping 5 MB anew for each visitor would hold up all the others.
     headers = {"Cache-Control": "max-age=31536000, immutable", "Content-Encoding": "identity"}
     path = files("plotly") / "package_data" / "plotly.min.js"
-    return FileResponse(str(path), headers=headers, media_type="text/javascript")
+    return Response(path.read_bytes(), headers=headers, media_type="text/javascript")
 
 
 ROUTE = Route(f"/{_LIBRARY}", _library)

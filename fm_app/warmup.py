@@ -20,7 +20,7 @@ KERNEL_USERS = [
 ]
 LONG_RUNS = ["contests", "evaluation_runs"]
 
-HEAD_START_SECONDS = 1.5  # the home page has the processor to itself for this long
+HEAD_START_SECONDS = 2.5  # the home page has the processor to itself for this long
 NOTICE = "Compiling the models, on the first start only. A lesson may take a moment to appear."
 
 _loading, _compiling = threading.Event(), threading.Event()

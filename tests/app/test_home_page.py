@@ -10,8 +10,8 @@ from tests.app.harness import figures, move, open_page
 
 FRESH_VISIT = """
 import sys
-from tests.app.harness import open_page
-assert open_page("/").get("bidi_component")
+from tests.app.harness import charts, open_page
+assert charts(open_page("/"))
 print(*{name.partition(".")[0] for name in sys.modules})
 """
 
