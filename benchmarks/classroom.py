@@ -19,6 +19,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.asyncio.client import connect
 
+from benchmarks.server import the_server, wait_for_warm_up
 from benchmarks.timing import print_table
 from fm_app import course
 from tests.browser.driver import serve
@@ -28,9 +29,9 @@ LESSONS = [page.address for page in course.PAGES if page.section == course.LESSO
 LESSONS += ["/playground", "/compare"]
 # The five who start long runs: their page, and settings that no cache has seen.
 HEAVY = [
-    ("/recommender", lambda draw: f"k={draw.choice([16, 32, 64])}&epochs={draw.randint(10, 40)}"),
-    ("/hyperparameters", lambda draw: f"data=movielens&seed={draw.randint(1, 99)}"),
-] * 2 + [("/recommender", lambda draw: f"epochs={draw.randint(10, 40)}")]
+    ("/recommender", lambda draw: f"k={draw.choice([16, 32, 64])}&seed={draw.randint(1, 9)}"),
+    ("/hyperparameters", lambda draw: f"data=movielens&world={draw.randint(1, 19)}"),
+] * 2 + [("/recommender", lambda draw: f"epochs=30&seed={draw.randint(1, 9)}")]
 DONE = (ForwardMsg.FINISHED_SUCCESSFULLY, ForwardMsg.FINISHED_FRAGMENT_RUN_SUCCESSFULLY)
 
 
@@ -137,7 +138,7 @@ async def reload_during_runs(url: str) -> None:
     for reload in range(10):
         async with socket_to(url) as socket:
             visitor = Visitor(socket, "reloader")
-            await visitor.open("/hyperparameters", f"data=movielens&seed={reload}")
+            await visitor.open("/hyperparameters", f"data=insteval&world={reload}")
             await visitor.start_job()
             await visitor.idle(0.5)
 
@@ -146,9 +147,7 @@ async def lecture(url: str, server: psutil.Process, seconds: float) -> None:
     async with socket_to(url) as socket:  # the lecturer opens the app before the class arrives
         lecturer = Visitor(socket, "lecturer")
         await lecturer.open("/")
-        await asyncio.sleep(2)
-        while server.cpu_percent(1) > 20:
-            pass
+        await asyncio.to_thread(wait_for_warm_up, server)
     waits: dict[str, list[float]] = defaultdict(list)
     end, memory = time.monotonic() + seconds, [server.memory_info().rss]
     visits = asyncio.gather(*(attend(url, number, end, waits) for number in range(N_VISITORS)))
@@ -177,5 +176,4 @@ async def lecture(url: str, server: psutil.Process, seconds: float) -> None:
 
 def main(seconds: float = 300) -> None:
     with serve() as url:
-        (server,) = [p for p in psutil.Process().children() if "fm_app.launcher" in p.cmdline()]
-        asyncio.run(lecture(url, server, seconds))
+        asyncio.run(lecture(url, the_server(), seconds))

@@ -29,6 +29,10 @@ class Case:
     y_val: np.ndarray
     fields: np.ndarray
 
+    @property
+    def epochs_to_try(self) -> tuple[int, ...]:
+        return (1, 2, 4, 8) if len(self.y) < 1_000_000 else (1, 2)
+
 
 class Trial(NamedTuple):
     learning_rate: float
@@ -44,7 +48,6 @@ class Engine(NamedTuple):
     name: str
     fit: Callable[[Trial], Predict]
     settings: list[tuple[float, float]]  # learning rates and L2s to try; its default is first
-    has_threads: bool
 
 
 @contextmanager
@@ -73,7 +76,7 @@ def ours(case: Case, folder: Path) -> Engine:
         ).fit(case.X, case.y, fields=case.fields)
         return lambda: model.predict_proba(case.X_val)[:, 1]
 
-    return Engine("FM Lab", fit, [(0.1, 0.004), (0.05, 0.0005), (0.1, 0.03)], False)
+    return Engine("FM Lab", fit, [(0.1, 0.004), (0.05, 0.0005), (0.1, 0.002)])
 
 
 def xlearn(case: Case, folder: Path) -> Engine:
@@ -105,22 +108,26 @@ def xlearn(case: Case, folder: Path) -> Engine:
         return predict
 
     fit(Trial(0.2, 2e-5, 1))()  # leaves binary copies of both files, which later runs read
-    return Engine("xLearn", fit, [(0.2, 2e-5), (0.5, 2e-5), (0.2, 3e-4)], True)
+    return Engine("xLearn", fit, [(0.2, 2e-5), (0.5, 2e-5), (0.2, 3e-4)])
 
 
 def libffm(case: Case, folder: Path) -> Engine:
     import pylibffm
 
-    X, X_val = case.X.astype(float), case.X_val.astype(float)  # it misreads float32
-    binary, _ = pylibffm.make_bin(folder, X, case.y, case.fields)
+    def mended(array: np.ndarray) -> np.ndarray:
+        """Under NumPy 2, pylibffm 0.4.1 returns arrays that repeat their first number."""
+        return np.lib.stride_tricks.as_strided(array, strides=(array.itemsize,))
+
+    binary, _ = pylibffm.make_bin(folder, case.X, case.y, case.fields)
 
     def fit(trial: Trial) -> Predict:
         options = {"k": case.k, "eta": trial.learning_rate, "lambda": trial.l2}
         with quiet(), threadpool_limits(trial.n_threads, "openmp"):
             model = pylibffm.train_with_bin(binary, options | {"nr_iters": trial.n_epochs})
-        return lambda: model.predict(X_val, case.fields)
+        model.W = mended(model.W)
+        return lambda: mended(model.predict(case.X_val, case.fields))
 
-    return Engine("LIBFFM", fit, [(0.2, 2e-5), (0.5, 2e-5), (0.2, 3e-4)], True)
+    return Engine("LIBFFM", fit, [(0.2, 2e-5), (0.5, 2e-5), (0.2, 3e-4)])
 
 
 def modern_fm(case: Case, folder: Path) -> Engine:
@@ -139,7 +146,9 @@ def modern_fm(case: Case, folder: Path) -> Engine:
         model.fit(case.X, case.y, **({"field_ids": case.fields} if case.kind == "FFM" else {}))
         return lambda: model.predict_proba(case.X_val)[:, 1]
 
-    return Engine("modern-fm", fit, [(0.05, 1e-5), (0.05, 0.004), (0.02, 0.004)], True)
+    return Engine("modern-fm", fit, [(0.05, 1e-5), (0.05, 0.004), (0.02, 0.004)])
 
 
-PEERS = {"FM": [xlearn, modern_fm], "FFM": [xlearn, libffm, modern_fm]}
+def peers(case: Case) -> list[Callable[[Case, Path], Engine]]:
+    """modern-fm would take hours on the large cases."""
+    return [xlearn] + [libffm] * (case.kind == "FFM") + [modern_fm] * (case.X.nnz < 1_000_000)

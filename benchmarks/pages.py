@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import cycle, islice
 
 import numpy as np
-import psutil
 from playwright.sync_api import Locator, Page
 
+from benchmarks.server import the_server, wait_for_warm_up
 from benchmarks.timing import print_table
 from fm_app import course
 from tests.browser.driver import LAPTOP, chromium, serve, settle, visit
@@ -44,6 +44,18 @@ addEventListener("fm-frame", ({detail}) => {
     lastRun = detail.run;
 });
 """
+MAP_STAGES = """async () => {
+    const text = () => document.querySelector(".st-key-page").textContent;
+    const done = () => text().includes("Cells that beat Gibbs");
+    const until = async condition => {
+        while (!condition()) await new Promise(resolve => setTimeout(resolve, 20));
+        return (performance.now() - moved) / 1000;
+    };
+    const before = document.querySelector(".chart").ariaLabel;
+    const best = () => document.querySelector(".chart[aria-busy=false]")?.ariaLabel ?? "";
+    const first = await until(() => best() !== before && best().includes("Best"));
+    return [first, await until(() => done() || text().includes("Map: Gibbs")), await until(done)];
+}"""
 CONTROLS = """.st-key-page :is(input[type=range], [data-testid=stButtonGroup] button,
     [data-testid=stCheckbox] input):enabled:not([aria-label=Timeline])"""
 
@@ -105,14 +117,22 @@ def frames_a_second(tab: Page) -> float:
     return 1000 * (len(times) - 1) / (times[-1] - times[0])
 
 
-def seconds_until(tab: Page, address: str, *selectors: str) -> list[str]:
-    """From asking for the address, which includes loading Streamlit's own scripts."""
-    start, seconds = time.perf_counter(), []
-    tab.goto(address, wait_until="commit")
-    for selector in selectors:
-        tab.locator(selector).first.wait_for(timeout=300_000)
-        seconds.append(f"{time.perf_counter() - start:.1f} s")
-    return seconds
+def map_seconds(tab: Page, data: str) -> list[str]:
+    """After a move that makes every run new: the first cell, the last, and Gibbs sampling too."""
+    wait_for_jobs(visit(tab, f"/hyperparameters?data={data}"))
+    tab.get_by_role("slider", name="Data seed").press("ArrowRight")
+    return [f"{seconds:.1f} s" for seconds in tab.evaluate(MAP_STAGES)]
+
+
+def own_list_milliseconds(tab: Page) -> float:
+    """From picking one more film to the new list."""
+    picker = visit(tab, "/recommender?view=me").locator("[data-testid=stMultiSelect] input").first
+    waits = []
+    for title in ("Fargo", "Alien", "Amadeus", "Casablanca", "Heat"):
+        picker.fill(title)
+        settle(tab).get_by_role("option", name=title).first.click()
+        waits.append(milliseconds(tab))
+    return float(np.median(waits))
 
 
 def main() -> None:
@@ -126,11 +146,11 @@ def main() -> None:
                 print(f"Command to the home page's {part}: {time.perf_counter() - start:.1f} s")
             tab = browser.new_context(base_url=url, viewport=LAPTOP).new_page()
             tab.add_init_script(STOPWATCH)
-            (server,) = [p for p in psutil.Process().children() if "fm_app.launcher" in p.cmdline()]
-            while server.cpu_percent(2) > 20:
-                pass
+            wait_for_warm_up(the_server())
             print(f"Command to the end of the warm-up: {time.perf_counter() - start:.0f} s")
             header = ["Page", "First visit", "Next visit", "Moves", "Median", "95th percentile"]
             print_table("Milliseconds to the new picture", header, page_rows(tab, []))
             print(f"\nPlayback: {frames_a_second(tab):.0f} frames/s")
-            print("Opening /recommender:", *seconds_until(tab, "/recommender", ".main-svg"))
+            print(f"A list for picked films: {own_list_milliseconds(tab):.0f} ms")
+            maps = ([data, *map_seconds(tab, data)] for data in ("planted", "movielens"))
+            print_table("A new map", ["Data", "First cell", "Every run", "With Gibbs"], maps)

@@ -9,13 +9,12 @@ from typing import NamedTuple
 from sklearn.metrics import log_loss
 
 from benchmarks.cases import cases
-from benchmarks.engines import PEERS, Case, Engine, Trial, ours
+from benchmarks.engines import Case, Engine, Trial, ours, peers
 from benchmarks.timing import fastest, print_table
 
-EPOCHS = (1, 2, 4, 8)
-CLOSE_ENOUGH = 1.002  # a loss within 0.2% of the peer's best counts as the same quality
-HEADER = ["Data", "k", "Peer", "Our epoch", "Epoch", "on 2", "Loss: ours, peer's"]
-HEADER += ["To the peer's loss", "on 2", "Predict"]
+CLOSE_ENOUGH = 1.002  # a loss within 0.2% counts as the same quality
+HEADER = ["Data", "k", "Peer", "Our epoch", "Epoch", "on 2", "Best loss: ours, peer's"]
+HEADER += ["To the same loss", "on 2", "Predict"]
 
 
 class Result(NamedTuple):
@@ -34,7 +33,7 @@ def search(engine: Engine, case: Case) -> Iterator[Result]:
     """Each of the engine's settings, for more and more epochs until the loss turns up."""
     for setting in engine.settings:
         loss = float("inf")
-        for n_epochs in EPOCHS:
+        for n_epochs in case.epochs_to_try:
             yield (result := try_out(engine, case, Trial(*setting, n_epochs)))
             if result.loss > loss:
                 break
@@ -50,8 +49,6 @@ def epoch_seconds(engine: Engine, n_threads: int) -> float:
 def seconds_to(loss: float, engine: Engine, results: list[Result], n_threads: int = 1) -> float:
     """The whole call of the quickest run that got there, timed afresh."""
     reached = [result for result in results if result.loss <= loss]
-    if not reached:
-        return float("nan")
     trial = min(reached, key=lambda result: result.seconds).trial._replace(n_threads=n_threads)
     return fastest(lambda: engine.fit(trial), 2)
 
@@ -61,21 +58,22 @@ def predict_seconds(engine: Engine) -> float:
 
 
 def times(ratio: float) -> str:
-    return f"{ratio:.1f}×" if ratio == ratio else "not reached"
+    return f"{ratio:.1f}×"
 
 
 def compare(case: Case, folder: Path) -> Iterator[list[object]]:
     us = ours(case, folder)
     us.fit(Trial(*us.settings[0], 1))()  # compiles, the first time
     our_results = list(search(us, case))
-    for make in PEERS[case.kind]:
+    for make in peers(case):
         peer = make(case, folder)
         our_epoch = epoch_seconds(us, 1)
         epochs = [epoch_seconds(peer, n_threads) for n_threads in (1, 2)]
         results = list(search(peer, case))
         our_best, best = (min(result.loss for result in found) for found in (our_results, results))
-        our_time = seconds_to(CLOSE_ENOUGH * best, us, our_results)
-        to_loss = [seconds_to(CLOSE_ENOUGH * best, peer, results, threads) for threads in (1, 2)]
+        goal = CLOSE_ENOUGH * max(our_best, best)  # the lowest that both reach
+        our_time = seconds_to(goal, us, our_results)
+        to_loss = [seconds_to(goal, peer, results, threads) for threads in (1, 2)]
         yield [
             *(case.name, case.k, peer.name, f"{1000 * our_epoch:.0f} ms"),
             *(times(seconds / our_epoch) for seconds in (epochs[0], min(epochs))),

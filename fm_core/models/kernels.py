@@ -71,9 +71,9 @@ def score_row(model: Weights, features: np.ndarray, x: np.ndarray, sums: np.ndar
     # sums[g, h] is Σ xⱼ v[j, g] over the row's features j in field h. For FM, just Σ xⱼ vⱼ.
     clear(sums)
     for a in range(len(features)):
-        i, h = features[a], field_of(model, features[a])
+        i, h, x_i = features[a], field_of(model, features[a]), x[a]
         for g in range(V.shape[1]):
-            mix(sums[g, h], 1, sums[g, h], x[a], V[i, g])
+            mix(sums[g, h], 1, sums[g, h], x_i, V[i, g])
 
     score = w0[0]
     for a in range(len(features)):

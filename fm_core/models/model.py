@@ -15,7 +15,7 @@ from fm_core.models.kernels import Rows, Scratch, Weights
 Kind = Literal["Linear", "Poly2", "FM", "FFM"]
 KINDS: tuple[Kind, ...] = ("Linear", "Poly2", "FM", "FFM")
 # Rows with this many entries repay kernels compiled for the model's own f and k.
-TAILORED_FROM = 1_000_000
+TAILORED_FROM = 250_000
 
 
 @dataclass
