@@ -8,7 +8,7 @@ from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from fm_app import escape, warmup
-from fm_app.jobs import RUNNER, Job
+from fm_app.jobs import APOLOGY, RUNNER, Job
 
 POLL_SECONDS = 0.4
 
@@ -47,7 +47,8 @@ def run(label: str, work: Callable[[Job], Any], settings: Any, *, button: str = 
         busy = bool(job and job.active)
         wanted = st.button(button, key=f"start:{label}", type="primary", disabled=busy)
     else:
-        stopped = job is not None and job.status in ("cancelled", "failed")
+        # A refusal would only be repeated, but a crash may not be.
+        stopped = job is not None and (job.status == "cancelled" or job.error == APOLOGY)
         wanted = job is None or (stopped and st.button("Run again", key=f"start:{label}"))
     if wanted:
         job = start(label, work, settings)

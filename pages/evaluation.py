@@ -5,6 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from fm_app import controls, escape, evaluation_runs, lesson, movies
+from fm_app import written_sums as tex
 from fm_app.charts import protocols
 from fm_app.evaluation_runs import RESULTS
 from fm_core.lab import mistakes, ranked_list
@@ -243,13 +244,23 @@ with on_average:
         f"with {mean['BPR']:.0%}.",
     )
 warp_now = rf"\ln(1 + \lfloor {len(margins) - 1}/{n_draws} \rfloor) = {draws.warp_pull:.2f}"
-st.latex(
-    r"\begin{aligned}\text{BPR's pull} &= \sigma(\hat y_\text{negative} - \hat y_\text{like})"
-    rf" &&= \sigma({-draws.margins[0]:.2f}) = {draws.bpr_pull:.2f} \\"
-    r"\text{WARP's pull} &= \ln(1 + \lfloor \text{other films}/\text{draws} \rfloor) &&= "
-    + (warp_now if draws.warp_pull else r"0 \text{: no rival, so no step}")
-    + r"\end{aligned}"
-)
+for column, (loss, symbols, numbers) in zip(
+    st.columns(2, gap="medium"),
+    [
+        (
+            "BPR",
+            r"\sigma(\hat y_\text{negative} - \hat y_\text{like})",
+            rf"\sigma({-draws.margins[0]:.2f}) = {draws.bpr_pull:.2f}",
+        ),
+        (
+            "WARP",
+            r"\ln(1 + \lfloor \text{other films}/\text{draws} \rfloor)",
+            warp_now if draws.warp_pull else r"0 \text{: no rival, so no step}",
+        ),
+    ],
+    strict=True,
+):
+    column.latex(tex.aligned(rf"&\text{{{loss}'s pull}}", f"&= {symbols}", f"&= {numbers}"))
 lesson.prose(
     r"""$\hat y$ is a score and $\sigma$ the sigmoid. A random film is usually far behind a good
     like, so BPR loses interest early. WARP hunts for the few films that still compete. These are

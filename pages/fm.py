@@ -84,14 +84,16 @@ with terms_place:
         on_click=light_up,
     )
 
-own = [tex.number(value) for term, value in terms.items() if len(term) == 1]
-paired = [tex.number(value) for term, value in terms.items() if len(term) == 2]
-with st.container(horizontal=True, horizontal_alignment="center", gap="xsmall"):
+own, paired = (
+    f"({tex.added(tex.number(value) for term, value in terms.items() if len(term) == size)})"
+    for size in (1, 2)
+)
+with st.container(horizontal=True, horizontal_alignment="center", gap="small"):
     for part in [
         rf"\hat y = \underbrace{{w_0 \vphantom{{\sum_{{i<j}}}}}}_{{\textstyle {model.w0:g}}}",
-        rf"+ \underbrace{{\sum_{{i \vphantom{{j}}}} w_i x_i}}_{{\textstyle {tex.added(own)}}}",
+        rf"+ \underbrace{{\sum_{{i \vphantom{{j}}}} w_i x_i}}_{{\textstyle {own}}}",
         rf"+ \underbrace{{\sum_{{i<j}} {tex.dot('i', 'j')}\, x_i x_j}}"
-        rf"_{{\textstyle {tex.added(paired)}}} = \mathbf{{{tex.number(model.score(x))}}}",
+        rf"_{{\textstyle {paired}}} = \mathbf{{{tex.number(model.score(x))}}}",
     ]:
         st.latex(part, width="content")
 st.caption(

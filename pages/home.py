@@ -60,7 +60,7 @@ alice, film = (
     palette.in_katex(rf"({plain(x)},\, {plain(y)})".replace("−", "-"), palette.field_colour(field))
     for field, (x, y) in enumerate(model.V[[0, -1]])
 )
-st.markdown(
+st.container(key="centred").markdown(
     r"$\hat y = w_0 + \langle "
     + palette.in_katex(r"\mathbf v_\text{Alice}", palette.field_colour(0))
     + ", "
@@ -72,6 +72,13 @@ st.caption(
     r"A prediction $\hat y$ is a constant $w_0$ plus the dot product of two arrows, or vectors, "
     r"$\mathbf v$. **These arrows are set by hand, not learnt.** The ground shows what Alice would "
     "give a film whose arrow ended there. Click it to move her."
+)
+lesson.guess(
+    "You turn Alice's arrow. Which of the twelve predictions can change?",
+    ["One", "Her whole row", "All twelve"],
+    "Her whole row",
+    "She shows the same arrow to every film. So the ratings that she gave pin it down, and that "
+    "settles the films that she has not rated too.",
 )
 
 lesson.section("The route")
@@ -88,19 +95,12 @@ for section, group in groupby(stops, lambda page: page.section):
     pages = list(group)
     minutes = sum(page.minutes for page in pages)
     st.subheader(f"{section} · {minutes} min" if minutes else section, anchor=False)
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, key=f"route {section}"):
         for page in pages:
             with st.container(border=True, width=250, height="stretch", gap=None):
                 time = f" · {page.minutes} min" if page.minutes else ""
                 controls.link(page.address, f"**{page.title}**{time}")
                 st.caption(page.question)
 
-lesson.guess(
-    "You turn Alice's arrow. Which of the twelve predictions can change?",
-    ["One", "Her whole row", "All twelve"],
-    "Her whole row",
-    "She shows the same arrow to every film. So the ratings that she gave pin it down, and that "
-    "settles the films that she has not rated too.",
-)
 lesson.code(first_look.predict, Linear.terms, FM)
 lesson.takeaway("Give everything a vector, and every pair has a prediction, seen or not.")

@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from fm_app import controls, escape, lesson, uploads
+from fm_app import controls, escape, lesson, state, uploads
 from fm_app.charts import latent_map, latent_pairs
 from fm_app.latent import models, views
 from fm_app.latent.pickers import listing, pick_colour, pick_feature, pick_field, pick_on_click
@@ -61,6 +61,7 @@ def the_map(own: Dataset | None) -> None:
                 chosen=chosen,
                 near=by_cosine.index,
                 genres=genres,
+                height=470 if state.presenting() else 540,  # enlarged, it must fit one screen
             ),
             f"A {method} map of {len(places):,} vectors, coloured by {colour}. Nearest to {name}: "
             f"{', '.join(by_cosine['name']) or 'nothing'}.",

@@ -40,8 +40,9 @@ with numbers:
         },
     )
     st.caption(
-        f"One line for each feature, up to {MOST_FEATURES}. Edit them, in tenths up to "
-        f"±{LARGEST:g}. An empty cell is 0, and a feature with $x_i = 0$ has no tiles."
+        rf"Each line is a feature, and gives one side: $a_i = v_{{i\ell}}\,x_i$. Edit up to "
+        f"{MOST_FEATURES} lines, in tenths up to ±{LARGEST:g}. An empty cell is 0, and a feature "
+        "with $x_i = 0$ has no tiles."
     )
     x, V = square_trick.usable(typed)
     if len(typed) > MOST_FEATURES or (typed.abs() > LARGEST).any(axis=None):

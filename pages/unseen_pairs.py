@@ -20,7 +20,7 @@ KEYS = {cell: key for key, cell in CELLS.items()}
 
 lesson.question(
     "Three publishers showed adverts for three brands, but NBC never showed Gucci. "
-    "Three models learn the chance of a click from the table on the left."
+    "Three models learn the chance of a click from the first table."
 )
 
 with st.container(horizontal=True):
@@ -161,7 +161,7 @@ with st.container(horizontal=True):
     controls.preset("Be far out", {"pair": "ESPN-Nike", "hide": ["ESPN-Nike"]})
 
 lesson.section("Will Alice like Star Trek?")
-lesson.guess(
+guessed = lesson.guess(
     "Alice gave Star Wars 1 star. Bob gave it 4, and gave Star Trek 5. Nobody else has seen Star "
     "Trek. What does an FM with a moderate penalty predict for Alice?",
     ["1 or 2 stars", "Between 3 and 4", "5 stars"],
@@ -190,19 +190,25 @@ with left:
     )
     lesson.chart(pair_grids.rating_network(table, cell, chain), route)
     st.markdown(route)
+as_asked = (user, film, cut, film_l2, with_biases) == ("Alice", "Star Trek", "Nothing", 0.1, True)
 with right:
-    names = in_colour(user, 0), in_colour(film, 1)
-    labels = ["Bias for all", *(f"Bias of {name}" for name in names), " × ".join(names)]
-    terms = table.terms(model, cell)
-    lesson.chart(
-        waterfall(labels, terms, total="Stars", span=(0, 5), lit=[3], height=180),
-        f"The biases add up to {plain(sum(terms[:3]))} and the pair adds {plain(terms[3])}.",
-    )
-    guesses = stars[:, cell[0], cell[1]]
-    spread = f"{plain(guesses.min(), 1)} to {plain(guesses.max(), 1)} stars"
-    mean = {"Mean rating": float(table.values[table.counts > 0].mean())}
-    lesson.chart(pair_grids.seed_strip(guesses, (0, 5), mean), f"The seeds predict {spread}.")
-    st.markdown(f"{len(SEEDS)} random starts with $k=2$ predict **{spread}**. The bars show one.")
+    if as_asked and not guessed:
+        st.info("Make your guess above, and the FM's prediction appears here, term by term.")
+    else:
+        names = in_colour(user, 0), in_colour(film, 1)
+        labels = ["Bias for all", *(f"Bias of {name}" for name in names), " × ".join(names)]
+        terms = table.terms(model, cell)
+        lesson.chart(
+            waterfall(labels, terms, total="Stars", span=(0, 5), lit=[3], height=180),
+            f"The biases add up to {plain(sum(terms[:3]))} and the pair adds {plain(terms[3])}.",
+        )
+        guesses = stars[:, cell[0], cell[1]]
+        spread = f"{plain(guesses.min(), 1)} to {plain(guesses.max(), 1)} stars"
+        mean = {"Mean rating": float(table.values[table.counts > 0].mean())}
+        lesson.chart(pair_grids.seed_strip(guesses, (0, 5), mean), f"The seeds predict {spread}.")
+        st.markdown(
+            f"{len(SEEDS)} random starts with $k=2$ predict **{spread}**. The bars show one."
+        )
 with st.container(horizontal=True):
     no_biases = {"film": None, "cut": None, "film_l2": None, "biases": False}
     controls.preset("The paper's story: no biases", no_biases, reset=False)

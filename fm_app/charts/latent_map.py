@@ -14,12 +14,9 @@ from fm_app.charts.arrows import arrow
 GENRES = ("Children", "Horror", "Sci-Fi", "Romance")
 _SYMBOLS = ("circle", "square", "diamond", "cross")  # those that 3D has too
 _FADED = palette.tint(palette.GREY, 0.3)
-_SCALE = [
-    [0, palette.tint(palette.BLUE, 0.7)],
-    [0.5, _FADED],
-    [1, palette.tint(palette.ORANGE, 0.7)],
-]
+_EYE, _CENTRE = np.array([1.0, -1.4, 0.6]), np.array([0, 0, -0.15])  # the 3D camera
 _LETTER, _LINE = 0.0125, 0.055  # a label's size, as shares of a chart's width and height
+_LABEL_FONT = {"size": base.FONT_SIZE, "weight": 500, "shadow": "auto"}
 Trace = dict[str, Any]
 
 
@@ -47,40 +44,63 @@ def points(places: np.ndarray, names: Sequence[str], rows: Iterable[int], **mark
     }
 
 
+def _see_through(colour: str, opacity: float, places: np.ndarray) -> str:
+    """Solid in 3D, where WebGL turns a see-through colour neon."""
+    return colour if places.shape[1] == 3 else palette.tint(colour, opacity)
+
+
+def _on_screen(places: np.ndarray) -> np.ndarray:
+    """Where points fall, as shares of the chart. In 3D, before the visitor turns it."""
+    unit = (places - places.min(axis=0)) / np.maximum(np.ptp(places, axis=0), 1e-12)
+    if places.shape[1] == 2:
+        return unit
+    ahead = (_CENTRE - _EYE) / np.linalg.norm(_CENTRE - _EYE)
+    right = np.cross(ahead, [0, 0, 1]) / np.hypot(*ahead[:2])
+    rays = unit - 0.5 - _EYE
+    flat = rays @ np.column_stack([right, np.cross(right, ahead)]) / (rays @ ahead)[:, None]
+    return 0.5 + flat * [0.75, 1.05]  # Plotly's lens, on a chart that is wider than tall
+
+
 def labels(
     places: np.ndarray, names: Sequence[str], wanted: Iterable[int], most: int, bold: int = -1
 ) -> Trace:
-    """Names for the first of the `wanted` rows, leaving out those that would overlap."""
-    unit = (places - places.min(axis=0)) / np.maximum(np.ptp(places, axis=0), 1e-12)
+    """Names for the first of the `wanted` rows, leaving out those that would overlap.
+
+    When every row may have a name, one that has no room above its point goes below.
+    """
+    unit, everyone = _on_screen(places), most >= len(places)
+    levels = {"top": 0.0, "bottom": -1.4 * _LINE} if everyone else {"top": 0.0}
+    on_a_phone = 1.0 if everyone else 2.6  # how much more of a line a name takes there
     boxes: list[tuple[float, float, float]] = []
     rows, texts, sides = [], [], []
     for row in wanted:
-        (x, y, *_), text = unit[row], short(names[row])
+        (x, y), text = unit[row], short(names[row])
         half = _LETTER * (len(text) + 2) / 2
         side = 1 if x < 2 * half else -1 if x > 1 - 2 * half else 0  # at an edge, run inwards
         x += side * half
-        if not any(abs(x - u) < half + h and abs(y - v) < _LINE for u, v, h in boxes):
-            boxes.append((x, y, half))
-            rows.append(row)
-            texts.append(f"<b>{text}</b>" if row == bold else text)
-            sides.append(("top center", "top right", "top left")[side])
+        for level, drop in levels.items():
+            gaps = [(abs(x - u) / (half + h), abs(y + drop - v) / _LINE) for u, v, h in boxes]
+            if not any(up < 1 and across < (on_a_phone if up < 0.7 else 1) for across, up in gaps):
+                boxes.append((x, y + drop, half))
+                rows.append(row)
+                texts.append(f"<b>{text}</b>" if row == bold else text)
+                sides.append(f"{level} {('center', 'right', 'left')[side]}")
+                break
         if len(rows) == most:
             break
     flat = places.shape[1] == 2
     ring = {"symbol": "circle-open", "color": palette.GREY, "line": {"width": 1.5}}
     return points(places, names, rows, **ring, size=10 if flat else 4) | {
-        "mode": "markers+text",
+        "mode": "markers+text" if flat else "markers",
         "text": texts,
-        "textposition": sides,
-        "textfont": {"size": base.FONT_SIZE, "weight": 500},
-        **({"cliponaxis": False} if flat else {}),
+        **({"textposition": sides, "textfont": _LABEL_FONT, "cliponaxis": False} if flat else {}),
     }
 
 
 def _coloured(
     places: np.ndarray, about: pd.DataFrame, colour_by: str, genres: Sequence[str]
 ) -> list[Trace]:
-    names = about["name"].tolist()
+    names, grey = about["name"].tolist(), _see_through(palette.GREY, 0.3, places)
     if colour_by == "genres":
         group = np.array(
             [next((i for i, g in enumerate(genres) if g in own), -1) for own in about["genres"]]
@@ -90,25 +110,30 @@ def _coloured(
                 places,
                 names,
                 np.flatnonzero(group == i),
-                color=palette.tint(palette.field_colour(i), 0.75) if i >= 0 else _FADED,
+                color=_see_through(palette.field_colour(i), 0.75, places) if i >= 0 else grey,
                 symbol=_SYMBOLS[max(i, 0) % 4],
+                **({"size": 2} if i < 0 and places.shape[1] == 3 else {}),
             )
             | {"name": genres[i] if i >= 0 else "Other", "showlegend": True}
             for i in range(-1, len(genres))
         ]
     values = about[colour_by].astype(float).fillna(about[colour_by].astype(float).median())
     # Colours follow the order of the values, or a few old or popular films would take the range.
-    ticks = [0, 0.25, 0.5, 0.75, 1]
+    order = (values.rank() - 1) / max(len(values) - 1, 1)
     form = {"year": ".0f", "bias": ".2g"}.get(colour_by, ",.0f")
+    # Equal values share one colour, and so one tick.
+    marked = values.quantile([0, 0.25, 0.5, 0.75, 1], interpolation="nearest").dropna()
+    ticks = {format(value, form): float(order[values == value].iloc[0]) for value in marked}
     bar = {
         "title": {"text": colour_by.capitalize()},
         "thickness": 12,
         "outlinewidth": 0,
-        "tickvals": ticks,
-        "ticktext": [format(value, form) for value in values.quantile(ticks)],
+        "tickvals": list(ticks.values()),
+        "ticktext": list(ticks),
     }
-    order = ((values.rank() - 1) / max(len(values) - 1, 1)).round(2).tolist()
-    look = {"color": order, "colorscale": _SCALE, "cmin": 0, "cmax": 1, "colorbar": bar}
+    low, high = (_see_through(end, 0.7, places) for end in (palette.BLUE, palette.ORANGE))
+    look = {"color": order.round(2).tolist(), "cmin": 0, "cmax": 1, "colorbar": bar}
+    look["colorscale"] = [[0, low], [0.5, grey], [1, high]]
     told = [f"{name}: {value:{form}}" for name, value in zip(names, values, strict=True)]
     return [points(places, told, range(len(names)), **look)]
 
@@ -144,7 +169,8 @@ def feature_map(
     traces += [_ring(places, near, 13), _ring(places, first, 22)]
     flat = places.shape[1] == 2
     wanted = [*first, *range(min(len(places), 250))]
-    traces.append(labels(places, about["name"].tolist(), wanted, 16 if flat else 7, *first))
+    named = labels(places, about["name"].tolist(), wanted, 14 if flat else 8, *first)
+    traces.append(named)
     axes: dict[str, Any] = {
         f"{letter}axis": {"title": {"text": titles[i]}} if len(titles) else {"visible": False}
         for i, letter in enumerate("xyz"[: places.shape[1]])
@@ -153,10 +179,19 @@ def feature_map(
     if flat:
         axes = {name: axis | {"showgrid": False, "zeroline": True} for name, axis in axes.items()}
         return base.figure(traces, height=height, legend=legend, **axes)
-    bare = {"showticklabels": False, "showspikes": False, "gridcolor": palette.FAINT}
+    bare = {"showticklabels": False, "showspikes": False, "gridcolor": palette.GREY, "nticks": 4}
     scene = {name: axis | bare for name, axis in axes.items()} | {
         "aspectmode": "cube",
-        "camera": {"eye": {"x": 1.0, "y": -1.4, "z": 0.6}, "center": {"z": -0.15}},
+        # Annotations lie over the picture, where a trace's text would be buried in the cloud.
+        "annotations": [
+            {"x": x, "y": y, "z": z, "text": text, "font": _LABEL_FONT}
+            | {"showarrow": False, "yshift": 14}
+            for x, y, z, text in zip(*(named[key] for key in ("x", "y", "z", "text")), strict=True)
+        ],
+        "camera": {
+            part: dict(zip("xyz", place.tolist(), strict=True))
+            for part, place in [("eye", _EYE), ("center", _CENTRE)]
+        },
     }
     return base.figure(traces, height=height, scene=scene, legend=legend, uirevision="camera")
 
@@ -195,8 +230,10 @@ def _plane(titles: Sequence[str]) -> dict[str, Any]:
     return {"xaxis": x, "yaxis": y | {"scaleanchor": "x"}}
 
 
-def directions(tips: np.ndarray, names: Sequence[str], titles: Sequence[str]) -> base.Figure:
-    """A few vectors, such as the genres', as labelled spokes."""
+def directions(
+    tips: np.ndarray, names: Sequence[str], titles: Sequence[str], chosen: int = -1
+) -> base.Figure:
+    """A few vectors, such as the genres', as labelled spokes. The `chosen` one is ringed."""
     spokes = np.zeros((len(tips), 3, 2), object)
     spokes[:, 1], spokes[:, 2] = tips.round(3), None
     x, y = spokes.reshape(-1, 2).T.tolist()
@@ -205,8 +242,9 @@ def directions(tips: np.ndarray, names: Sequence[str], titles: Sequence[str]) ->
         {"type": "scatter", "mode": "lines", "x": x, "y": y, "line": line, "hoverinfo": "skip"},
         points(tips, names, range(len(tips)), color=palette.GREEN, symbol="diamond", size=10),
     ]
-    longest_first = np.argsort(-np.linalg.norm(tips, axis=1))
-    traces.append(labels(tips, names, longest_first, len(tips)))
+    highest_first = np.argsort(-tips[:, 1])  # so that of two rivals, the lower is named below
+    traces.append(_ring(tips, [chosen] if chosen >= 0 else [], 22))
+    traces.append(labels(tips, names, highest_first, len(tips), chosen))
     return base.figure(traces, height=520, showlegend=False, **_plane(titles))
 
 

@@ -150,7 +150,8 @@ def training_curves(
     ]
     level = {
         "type": "scatter",
-        "mode": "lines+text",
+        "mode": "lines+markers+text",
+        "marker": {"color": palette.CLEAR, "size": 10},  # unseen: it keeps the text off the line
         "x": [0, n_epochs],
         "y": [getattr(baseline.test, metric)] * 2,
         "text": ["", "Popularity, held out"],

@@ -24,8 +24,10 @@ def scoreboard(
     layout: dict[str, Any] = {"shapes": []}
     for metric, title, suffix, left, span, ticks in [
         ("auc", "AUC", "", 0, [0.5, 1], [0.5, 0.75, 1]),
-        ("precision", "Precision@10", "2", 0.54, [0, 1.35 * top], [0, 0.1, 0.2]),
+        ("precision", "Precision@10", "2", 0.54, [0, 1.45 * top], [0, 0.1, 0.2]),
     ]:
+        # The numbers stand in one column, clear of every whisker and of the dashed line.
+        column = 1.015 if metric == "auc" else 1.14 * top
         looks = [(engine, palette.BLUE, ""), ("Popularity", palette.GREY, "/")]
         for side, (name, colour, pattern) in enumerate(looks[: 1 + baseline]):
             values = [getattr(scores[side], metric) for scores in known.values()]
@@ -42,8 +44,8 @@ def scoreboard(
                 | {
                     "type": "scatter",
                     "mode": "text",
-                    "x": [value + margin for value, margin in zip(values, margins, strict=True)],
-                    "text": [f" {v:.3f}" if side else f" <b>{v:.3f}</b>" for v in values],
+                    "x": [column] * len(values),
+                    "text": [f"{v:.3f}" if side else f"<b>{v:.3f}</b>" for v in values],
                     "textposition": "middle right",
                     "textfont": {"size": base.FONT_SIZE - side},
                     "cliponaxis": False,

@@ -44,7 +44,7 @@ def pick_colour(field: Vectors) -> tuple[str, list[str]]:
     known = sorted(set().union(*field.about["genres"]))
     label = "A film takes the first that it has"
     return colour, controls.choices(
-        label, "genres", known, GENRES, style="select", max_selections=4
+        label, "genres", known, GENRES, style="select", max_selections=4, wrap=True
     )
 
 

@@ -1,5 +1,6 @@
 """The views beyond the map: each shows one more thing that vectors hold."""
 
+import numpy as np
 import streamlit as st
 
 from fm_app import controls, escape, lesson
@@ -14,13 +15,20 @@ from fm_core.lab import alignment, film_vectors, latent, projection
 N_LISTED, N_IN_MATRIX, N_FIELDS_SHOWN = 5, 10, 8
 
 
+def _called(field: object, name: str) -> str:
+    """A bare id says nothing, and looks like one of the numbers beside it."""
+    return f"{field} {name}" if name.isdigit() else name
+
+
 def users_among_films() -> None:
     learnt = models.vectors(None)
     films, users = learnt["film"], learnt["user"]
     picture, side = st.columns([7, 3])
+    shadow = projection.pca(films.V)
+    clearest = np.linalg.norm(users.V @ shadow.axes, axis=1).argmax()  # the longest arrow
     with side:
-        user = pick_feature(users, "8", "user")
-    shadow, liked = projection.pca(films.V), film_vectors.liked_by(learnt, user)
+        user = pick_feature(users, users.names[clearest], "user")
+    liked = film_vectors.liked_by(learnt, user)
     best = films.about.assign(dot=films.V @ users.V[user]).nlargest(N_LISTED, "dot")
     side.markdown(listing("Most to their taste", best, ["dot"]))
     with picture:
@@ -53,7 +61,7 @@ def genre_vectors() -> None:
     with picture:
         lesson.chart(
             latent_map.directions(
-                genres.V @ shadow.axes, genres.names, latent_map.axis_titles(shadow.kept)
+                genres.V @ shadow.axes, genres.names, latent_map.axis_titles(shadow.kept), chosen
             ),
             f"{len(genres.V)} genre vectors. {genres.names[chosen]} points most like "
             f"{others['name'].iloc[0]} and least like {others['name'].iloc[-1]}.",
@@ -101,9 +109,10 @@ def interactions(own: Dataset | None) -> None:
         down = pick_field(learnt, "Rows", "down", 0 if own else 1).first(N_IN_MATRIX)
         across = pick_field(learnt, "Columns", "across", 1 if own else 2).first(N_IN_MATRIX)
     weights, together = latent.pair_weights(down, across)
+    rows, columns = ([_called(each.field, name) for name in each.names] for each in (down, across))
     with picture:
         lesson.chart(
-            latent_pairs.interaction_matrix(weights, together, down.names, across.names),
+            latent_pairs.interaction_matrix(weights, together, rows, columns),
             f"Pair weights of the commonest features of {down.field} and {across.field}. "
             f"{(together == 0).sum()} of these pairs were in no training row.",
         )
@@ -141,8 +150,9 @@ def field_aware(own: Dataset | None) -> None:
             f"The vectors that {field.names[chosen]} shows to {', '.join(faces.index)}.",
         )
         lines = [
-            f"| {escape.markdown(other)} | {escape.markdown(face.highest)}: "
-            f"{plain(face.highest_weight)} | {escape.markdown(face.lowest)}: "
+            f"| {escape.markdown(other)} | {escape.markdown(_called(other, face.highest))}: "
+            f"{plain(face.highest_weight)} | "
+            f"{escape.markdown(_called(other, face.lowest))}: "
             f"{plain(face.lowest_weight)} |"
             for other, face in faces.iterrows()
         ]

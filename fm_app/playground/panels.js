@@ -42,7 +42,7 @@ function roundStep(range, count) {
 function drawParameters({ pen, width, height, text, line, em }, scene, view, at, lit) {
   const count = view.features.length, tall = height - (view.note ? 1.3 * em : 0);
   const left = view.arrows ? 0 : 2.4 * em, middle = [width / 2, tall / 2];
-  const unit = ((view.arrows ? Math.min(width, tall) : tall) / 2 - 1.3 * em) / view.reach;
+  const unit = ((view.arrows ? Math.min(width, tall) : tall) / 2 - 1.7 * em) / view.reach;
   const tick = roundStep(view.reach, 2.5), far = (pixels) => clamp(pixels, -1e5, 1e5);
   line([[left, middle[1]], [width, middle[1]]], FAINT);
   if (view.arrows) {
@@ -83,7 +83,7 @@ function drawParameters({ pen, width, height, text, line, em }, scene, view, at,
     const half = pen.measureText(name).width / 2, angle = Math.atan2(offset[1], offset[0]);
     const places = (count < 12 || lit ? [0, 1, -1, 1.6, -1.6, 2.3, -2.3] : [0]).map((turn) => ({
       x: clamp(tip[0] + Math.cos(angle + turn) * (half + 0.8 * em), half, width - half),
-      y: tip[1] + Math.sin(angle + turn) * 1.1 * em,
+      y: clamp(tip[1] + Math.sin(angle + turn) * 1.1 * em, 0.6 * em, tall - 0.6 * em),
     }));
     const free = places.find(({ x, y }) =>
       taken.every((other) => Math.abs(other.x - x) > other.half + half || Math.abs(other.y - y) > other.tall));

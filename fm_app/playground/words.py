@@ -85,7 +85,8 @@ def worked_cell(toy: Toy, equation: Linear) -> tuple[str, str]:
         numbers = numbers.removeprefix("+")
         groups.append(rf"\underbrace{{({numbers})}}_{{{escape.katex(name)}}}")
     total = sum(terms.values())
-    lines = rf"\hat y &= {symbols} \\ &= {' + '.join(groups)} \approx {total:.2f}"
+    sums = " + ".join(groups[:2]) + "".join(rf"\\ &\quad + {pairs}" for pairs in groups[2:])
+    lines = rf"\hat y &= {symbols} \\ &= {sums} \approx {total:.2f}"
     return toy.grid.cell_name(cell), rf"\begin{{aligned}} {lines} \end{{aligned}}"
 
 

@@ -62,6 +62,7 @@ def _picks(scene: Scene) -> list[int]:
         FIRST_PICKS,
         style="select",
         format_func=films.labels.get,
+        wrap=True,
         help=f"Type to search the {len(films.well_known):,} most rated films.",
     )
 
