@@ -22,6 +22,7 @@ from websockets.asyncio.client import connect
 from benchmarks.server import the_server, wait_for_warm_up
 from benchmarks.timing import print_table
 from fm_app import course
+from fm_app.housekeeping import KEEP_SECONDS, ROUND_SECONDS
 from tests.browser.driver import serve
 
 N_VISITORS = 30
@@ -38,7 +39,7 @@ DONE = (ForwardMsg.FINISHED_SUCCESSFULLY, ForwardMsg.FINISHED_FRAGMENT_RUN_SUCCE
 class Visitor:
     def __init__(self, socket: Any, name: str) -> None:
         self.socket, self.name = socket, name
-        self.address = self.query = self.fragment = ""
+        self.address = self.query = self.fragment = self.run = ""
         self.controls: list[Any] = []
         self.buttons: dict[str, str] = {}
         self.faults: list[str] = []
@@ -64,9 +65,11 @@ class Visitor:
     def take(self, message: Any) -> bool:
         """Note what the page holds. True once it is complete."""
         kind, element = message.WhichOneof("type"), message.delta.new_element
-        if kind == "new_session" and not message.new_session.fragment_ids_this_run:
-            self.controls, self.buttons, self.fragment = [], {}, ""
-        elif kind == "page_info_changed":
+        if message.metadata.HasField("run") and not message.metadata.run.fragment_ids:
+            if message.metadata.run.script_run_id != self.run:
+                self.controls, self.buttons, self.fragment = [], {}, ""
+            self.run = message.metadata.run.script_run_id
+        if kind == "page_info_changed":
             self.query = message.page_info_changed.query_string
         elif kind == "auto_rerun":
             self.fragment = message.auto_rerun.fragment_id
@@ -158,7 +161,7 @@ async def lecture(url: str, server: psutil.Process, seconds: float) -> None:
     await reload_during_runs(url)
     await asyncio.sleep(5)
     busy = server.cpu_percent(2)
-    await asyncio.sleep(120)  # Streamlit keeps a closed session for a minute
+    await asyncio.sleep(KEEP_SECONDS + 2 * ROUND_SECONDS)
 
     print_table(
         f"{N_VISITORS} visitors for {seconds:.0f} s",

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from fm_app import background, course, escape, lesson, state, warmup
+from fm_app import background, course, escape, housekeeping, lesson, state, warmup
 from fm_app.jobs import APOLOGY
 from fm_core.errors import DataError
 
@@ -51,6 +51,7 @@ def show_current_page() -> None:
         layout="wide",
         initial_sidebar_state="collapsed" if projected else 240,
     )
+    housekeeping.note_visitor()
     page, script = _navigation()
     state.read_url(page.address)
     state.visit().n_charts = 0

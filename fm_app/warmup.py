@@ -3,8 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import AsyncIterator, Iterable
-from contextlib import asynccontextmanager
+from collections.abc import Iterable
 from importlib import import_module
 
 # Modules of fm_app with a `warm_up()`: named, not imported, so that the home page is quick.
@@ -57,8 +56,7 @@ def load_kernels() -> None:
         _warm_up(KERNEL_USERS)
 
 
-@asynccontextmanager
-async def lifespan(app: object) -> AsyncIterator[None]:
+def start() -> None:
     def work() -> None:
         time.sleep(HEAD_START_SECONDS)
         load_kernels()
@@ -67,4 +65,3 @@ async def lifespan(app: object) -> AsyncIterator[None]:
 
     _loading.set()
     threading.Thread(target=work, name="warm-up", daemon=True).start()
-    yield

@@ -27,12 +27,13 @@ with right:
         "type": "bar",
         "x": [escape.plotly(name) for name in NAMES],
         "y": [k + position for position in range(len(NAMES))],
+        "customdata": list(range(len(NAMES))),
         "marker": {"color": [palette.field_colour(i) if i != bar else "grey" for i in range(5)]},
     }
     lesson.chart(
         base.figure([bars], yaxis={"title": "Score"}),
         "Five bars",
-        on_click=lambda point: state.update(bar=point["point_index"]),
+        on_click=lambda point: state.update(bar=point["customdata"]),
     )
     rows = pd.DataFrame({"user": ["Al", "Bo"], "rating": [5, 3]})
     table = controls.table("rows", rows, num_rows="dynamic")
