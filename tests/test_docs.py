@@ -13,10 +13,10 @@ def examples(doc):
     return re.findall(r"^```python\n(.*?)^```", doc.read_text(encoding="utf-8"), re.M | re.S)
 
 
-@pytest.mark.parametrize("name", ["api", "data", "recommending"])
+@pytest.mark.parametrize("name", ["README", "docs/api", "docs/data", "docs/recommending"])
 def test_examples_run_top_to_bottom(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    blocks, variables = examples(ROOT / "docs" / f"{name}.md"), {}
+    blocks, variables = examples(ROOT / f"{name}.md"), {}
     assert blocks
     for block in blocks:
         exec(block, variables)
