@@ -158,10 +158,11 @@ async def lecture(url: str, server: psutil.Process, seconds: float) -> None:
         memory.append(server.memory_info().rss)
         await asyncio.sleep(0.25)
     faults = [fault for visit in visits.result() for fault in visit]
+    await asyncio.sleep(KEEP_SECONDS + 2 * ROUND_SECONDS)
+    sizes = (memory[0], max(memory), server.memory_info().rss)
     await reload_during_runs(url)
     await asyncio.sleep(5)
     busy = server.cpu_percent(2)
-    await asyncio.sleep(KEEP_SECONDS + 2 * ROUND_SECONDS)
 
     print_table(
         f"{N_VISITORS} visitors for {seconds:.0f} s",
@@ -171,7 +172,6 @@ async def lecture(url: str, server: psutil.Process, seconds: float) -> None:
             for name, times in waits.items()
         ),
     )
-    sizes = (memory[0], max(memory), server.memory_info().rss)
     print("\nMemory before, at its peak and after:", ", ".join(f"{n / 1e6:.0f} MB" for n in sizes))
     print(f"Processor use 5 s after ten reloads during a run: {busy:.0f}%")
     print(f"Errors and mix-ups: {len(faults)}", *faults[:10], sep="\n")

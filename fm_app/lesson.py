@@ -2,7 +2,9 @@
 
 import inspect
 import textwrap
+import threading
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, NoReturn
 
 import streamlit as st
@@ -63,11 +65,20 @@ def guess(ask: str, options: Sequence[str], answer: str, why: str, *, key: str =
     return picked >= 0
 
 
+_reading = threading.Lock()  # Python 3.11's parser fails when two threads use it at once
+
+
+@cache
+def _source(function: Any) -> str:
+    with _reading:
+        return textwrap.dedent(inspect.getsource(function))
+
+
 def code(*functions: Any, label: str = "The code that runs") -> None:
     """A fold with the source of functions or classes, compiled ones included."""
     with st.expander(label, icon=":material/code:"):
         for function in functions:
-            st.code(textwrap.dedent(inspect.getsource(getattr(function, "py_func", function))))
+            st.code(_source(getattr(function, "py_func", function)))
 
 
 def takeaway(text: str) -> None:
