@@ -10,7 +10,7 @@ from sklearn.metrics import log_loss
 
 from benchmarks.cases import cases
 from benchmarks.engines import Case, Engine, Trial, ours, peers
-from benchmarks.timing import fastest, print_table
+from benchmarks.timing import apart, fastest, print_table
 
 CLOSE_ENOUGH = 1.002  # a loss within 0.2% counts as the same quality
 HEADER = ["Data", "k", "Peer", "Our epoch", "Epoch", "on 2", "Best loss: ours, peer's"]
@@ -23,6 +23,7 @@ class Result(NamedTuple):
     loss: float
 
 
+@apart
 def try_out(engine: Engine, case: Case, trial: Trial) -> Result:
     start = time.perf_counter()
     predict = engine.fit(trial)
@@ -40,12 +41,14 @@ def search(engine: Engine, case: Case) -> Iterator[Result]:
             loss = result.loss
 
 
+@apart
 def epoch_seconds(engine: Engine, n_threads: int) -> float:
     """The difference between two runs, which leaves out loading and saving."""
-    short, long = (Trial(*engine.settings[0], n_epochs, n_threads) for n_epochs in (1, 3))
-    return (fastest(lambda: engine.fit(long), 2) - fastest(lambda: engine.fit(short), 2)) / 2
+    short, long = (Trial(*engine.settings[0], n_epochs, n_threads) for n_epochs in (1, 5))
+    return (fastest(lambda: engine.fit(long)) - fastest(lambda: engine.fit(short))) / 4
 
 
+@apart
 def seconds_to(loss: float, engine: Engine, results: list[Result], n_threads: int = 1) -> float:
     """The whole call of the quickest run that got there, timed afresh."""
     reached = [result for result in results if result.loss <= loss]
@@ -53,6 +56,7 @@ def seconds_to(loss: float, engine: Engine, results: list[Result], n_threads: in
     return fastest(lambda: engine.fit(trial), 2)
 
 
+@apart
 def predict_seconds(engine: Engine) -> float:
     return fastest(engine.fit(Trial(*engine.settings[0], 1)))
 
