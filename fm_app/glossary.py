@@ -3,7 +3,7 @@
 # KaTeX, and what it stands for.
 SYMBOLS = {
     "n": "The number of features: the columns of the design matrix.",
-    "k": "The number of factors: the length of each latent vector.",
+    "k": "The number of factors: how many numbers each latent vector holds.",
     "f": "The number of fields.",
     "f(i)": "The field that feature $i$ belongs to.",
     "m": "The number of non-zeros in a row.",

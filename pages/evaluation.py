@@ -215,8 +215,8 @@ lesson.section("WARP against BPR")
 lesson.prose(
     f"""Likes alone give nothing to push down, so both losses draw a **negative**: a random film
     that the user has not liked. They pull the two apart. **BPR** takes the first draw, however
-    easy. **WARP** keeps drawing, up to {MAX_SAMPLED} times, until a film comes within
-    {losses.WARP_MARGIN:g} of the like's score. A quick find means many rivals, so it pulls harder.
+    easy. **WARP** keeps drawing, up to {MAX_SAMPLED} times, until a film scores above the like or
+    less than {losses.WARP_MARGIN:g} below it. A quick find means many rivals, so it pulls harder.
     The scores here are user {user}'s, from the model with no mistakes."""
 )
 scores = rankers[engine].recommend(user, n_films)["score"].to_numpy()
@@ -243,7 +243,7 @@ with on_average:
         f"At place {place}, WARP pulls with {mean['WARP']:.0%} of its maximum on average, and BPR "
         f"with {mean['BPR']:.0%}.",
     )
-warp_now = rf"\ln(1 + \lfloor {len(margins) - 1}/{n_draws} \rfloor) = {draws.warp_pull:.2f}"
+warp_now = rf"\ln(1 + \lfloor {len(margins)}/{n_draws} \rfloor) = {draws.warp_pull:.2f}"
 for column, (loss, symbols, numbers) in zip(
     st.columns(2, gap="medium"),
     [

@@ -169,8 +169,9 @@ with right:
 lesson.prose(
     """
     An FM is not stuck: given more factors, it can set some aside for each reason. An FFM is told
-    where the walls between reasons are, so with three fields or more it needs a smaller $k$. But
-    walls also keep evidence out: ESPN's vector for advertisers tells it nothing about genders.
+    where the walls between reasons are, so if pairs of fields do have reasons of their own, it
+    needs a smaller $k$. But walls also keep evidence out: ESPN's vector for advertisers tells it
+    nothing about genders.
     """
 )
 controls.link("/compare", "See when that sharing makes FM the winner")
@@ -241,5 +242,5 @@ with right:
 lesson.code(FM, FFM, Linear.terms)
 lesson.takeaway(
     "An FFM gives each feature one vector for each field it meets, so each pair of fields can "
-    "match for its own reasons. It pays with $f$ times the vectors and a visit to every pair."
+    "match for its own reasons. It pays with $f$ times the vectors and up to $f$ times the work."
 )

@@ -134,7 +134,7 @@ lesson.guess(
     "The truth has a peak. Can a larger k let the dummy field follow it?",
     ["Yes, from k = 2", "Yes, with a very large k", "No"],
     "No",
-    "However long the vectors are, their dot product is one number, and it multiplies $x_t$. "
+    "With any number of factors, a dot product is one number, and it multiplies $x_t$. "
     "That is a slope. The encoding sets the shapes that a model can draw.",
 )
 

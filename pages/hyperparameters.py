@@ -106,7 +106,7 @@ with map_place:
 
 lesson.prose(r"""
     A **hyperparameter** is chosen before training. Each cell trains a model with one choice, and
-    scores it on **validation** rows that it never trained on. $k$ is the length of the vectors,
+    scores it on **validation** rows that it never trained on. $k$ is the number of factors,
     $\eta$ the size of a step, and $N$ the number of training rows. $\lambda$ sets a penalty on the
     parameters $\theta$ of a row's features, which is added to that row's loss $L$:
 """)

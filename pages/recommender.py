@@ -48,6 +48,7 @@ with st.container(gap=None):
             f"**{now.test.precision:.3f}** (popularity {popular.test.precision:.3f}), "
             f"AUC **{now.test.auc:.3f}** (popularity {popular.test.auc:.3f})"
         )
+        status += ". A random split flatters both" * (recipe.split == "random")
     meanings = (f"**{term}:** {glossary.TERMS[term]}" for term in ("Precision@10", "AUC"))
     st.caption(f"{status}.", help="\n\n".join(meanings))
 

@@ -78,7 +78,12 @@ with right:
     elif step.overshot:
         st.caption("**Overshot.** The step jumped over the lowest point. A lower η would not.")
     elif step.losses[1] > step.losses[0] + 0.005:
-        st.caption("The loss rose: here the penalty λ pulls harder than the error.")
+        unpenalised = one_step.take_step(step.before, example, rate, l2=0.0)
+        st.caption(
+            "**Diverging.** The step was so long that the loss rose. Lower η."
+            if unpenalised.losses[1] > step.losses[0]
+            else "The loss rose: here the penalty λ pulls harder than the error."
+        )
     else:
         st.caption("The steeper the slope, the longer the step.")
 
@@ -96,7 +101,10 @@ with second:
     st.latex(step_equations.error(step))
 third, fourth = st.columns(2, gap="medium")
 with third:
-    st.markdown(rf"**3. Find the gradient** $\mathbf g$: the slope of $L$ in {names[0]}'s vector.")
+    slope = f"the slope of $L$ in {names[0]}'s vector" + r", plus $\lambda \mathbf v$" * (
+        step.l2 > 0
+    )
+    st.markdown(rf"**3. Find the gradient** $\mathbf g$: {slope}.")
     st.latex(step_equations.gradient(step))
 with fourth:
     st.markdown(r"**4. Step against it,** by the learning rate $\eta$.")
@@ -114,9 +122,10 @@ left.latex(
 with right:
     lesson.prose(
         r"""
-        Each gradient is $e$ times one of these. That of feature $i$ has its value $x_i$ in front,
-        so where $x_i = 0$ there is nothing to compute. A step takes the same work with seven
-        features or seven million. The penalty $\lambda$, too, reaches only the active features.
+        Each slope of $L$ is $e$ times one of these. That of feature $i$ has its value $x_i$ in
+        front, so where $x_i = 0$ there is nothing to compute. A step takes the same work with
+        seven features or seven million. The penalty adds $\lambda$ times the parameter itself, and
+        it too reaches only the active features.
         """
     )
 

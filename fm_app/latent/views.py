@@ -166,7 +166,8 @@ def field_aware(own: Dataset | None) -> None:
         )
         st.markdown(
             "A cell is the standard deviation, over the training rows, of what those two fields "
-            f"add together. The strongest is **{escape.markdown(a)} × {escape.markdown(b)}**."
+            "add together, leaving out the part that biases could supply. "
+            f"The strongest is **{escape.markdown(a)} × {escape.markdown(b)}**."
         )
     lesson.prose(
         r"""In an FFM, feature $i$ keeps a vector $\mathbf{v}_{i,f(j)}$ for each field $f(j)$ that

@@ -23,7 +23,7 @@ class Knob(NamedTuple):
 # fmt: off
 MODEL_KNOBS = {
     "model": Knob("Model", KINDS, "FM"),
-    "k": Knob("Factors, k", [1, 2, 3, 4, 8, 16, 32, 64], 2, "The length of each latent vector."),
+    "k": Knob("Factors, k", [1, 2, 3, 4, 8, 16, 32, 64], 2, "How many numbers a vector holds."),
     "rate": Knob("Rate, η", [0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 1.0], 0.1,
                  "The learning rate: the size of a training step."),
     "l2": Knob("L2, λ", [0.0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0], 0.01,

@@ -113,7 +113,10 @@ def score_symbols(kind: str, task: str) -> str:
 def step_symbols(experiment: Experiment, run: Recording) -> str:
     text = r"$\theta$ is any parameter of the row's features, and $L$ the row's loss."
     if experiment.settings.solver == "adagrad":
-        text += " $G$ starts at 1 and adds up that feature's squared gradients."
+        text += (
+            " $G$ starts at 1 and adds up squared gradients. Each weight has its own. The numbers"
+            " in a feature's vectors share one, which adds their mean square."
+        )
     if run.y_scale != 1:
         text += f" Training divides these targets by their spread, {run.y_scale:.2f}."
     return text

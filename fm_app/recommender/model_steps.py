@@ -43,7 +43,12 @@ def _settings(recipe: pipeline.Recipe) -> None:
     with columns[2]:
         slider("Learning rate, η", "rate")
     with columns[3]:
-        slider("L2, λ", "l2", help="Auto follows the number of likes.")
+        slider(
+            "L2, λ",
+            "l2",
+            help="Here a step shrinks all vectors, not only its own, so λ is far smaller than in "
+            "the lessons. Auto follows the number of likes.",
+        )
     with columns[4]:
         is_warp = recipe.loss.startswith("warp")
         slider("Most draws", "draws", disabled=not is_warp, help="WARP's search for a rival film.")

@@ -64,8 +64,8 @@ def count_the_columns(random: Random) -> Question:
     size = row_size(users, films, rated, ["rated", "time"])
     return Question(
         given=f"A service has {users} users and {films} films. A row has four blocks: the user, "
-        f"the film, *other films rated*, and the month as one number. This row's user has rated "
-        f"{rated} other films.",
+        f"the film, *other films rated*, and the month as one number. In this row, *other films "
+        f"rated* holds {rated} films.",
         ask="Give the row's number of features $n$, then its number of non-zeros $m$.",
         answer=(size.n, size.m),
         slips=[

@@ -67,7 +67,7 @@ def draw_negatives(margins: np.ndarray, max_sampled: int, seed: int) -> Draws:
     bpr_pull = bpr_weight(float(drawn[0]))
     for draws, margin in enumerate(drawn, start=1):
         if margin < WARP_MARGIN:
-            return Draws(drawn[:draws], bpr_pull, warp_weight(len(margins), draws))
+            return Draws(drawn[:draws], bpr_pull, warp_weight(len(margins) + 1, draws))
     return Draws(drawn, bpr_pull, 0.0)
 
 
@@ -78,7 +78,7 @@ def margins_at(scores: np.ndarray, place: int) -> np.ndarray:
 
 def mean_pulls(margins: np.ndarray, max_sampled: int) -> dict[str, float]:
     """Each loss's pull on average over the draws, as a share of the hardest that it can pull."""
-    rivals, n = float(np.mean(margins < WARP_MARGIN)), len(margins)
+    rivals, n = float(np.mean(margins < WARP_MARGIN)), len(margins) + 1
     warp = sum((1 - rivals) ** d * rivals * warp_weight(n, d + 1) for d in range(max_sampled))
     step = max(1, n // 200)  # the margins are in order, so evenly spaced ones stand for all
     bpr = np.mean([bpr_weight(float(margin)) for margin in margins[step // 2 :: step]])

@@ -80,6 +80,7 @@ def test_the_step_on_the_page_is_the_one_worked_by_hand():
     [
         ({"zero": 1}, "moves 3 of 22"),
         ({"rate": 0.3}, "Overshot"),
+        ({"rate": 1, "step": 2}, "Diverging"),
         ({"rate": 1, "step": 10}, "Diverged"),
         ({"loss": "logistic", "liked": 0, "rate": 1, "step": 10, "l2": 1}, "Step 10 moves"),
         ({"loss": "pairwise", "film": "Star Trek", "rival": "Star Trek"}, "moves 8 of 22"),

@@ -122,7 +122,7 @@ def test_mean_pulls_are_the_average_of_many_draws(place):
     means = ranked_list.mean_pulls(margins, 10)
     assert (margins < 0).sum() == place - 1
     assert means["BPR"] == pytest.approx(np.mean([d.bpr_pull for d in draws]), abs=0.02)
-    warp = np.mean([d.warp_pull for d in draws]) / np.log(len(margins))
+    warp = np.mean([d.warp_pull for d in draws]) / np.log(len(scores))
     assert means["WARP"] == pytest.approx(warp, abs=0.03)
     assert all(
         (d.margins[:-1] >= 1).all() and (d.margins[-1] < 1) == (d.warp_pull > 0) for d in draws
