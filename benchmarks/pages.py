@@ -33,7 +33,8 @@ function changed(part) {
     parts.add(part);
 }
 const partOf = ({target, addedNodes: [added]}) => target.parentElement?.closest(".st-key-page")
-    && (target.parentElement.closest(".stElementContainer") ?? (added?.closest && added));
+    ? target.parentElement.closest(".stElementContainer") ?? (added?.closest && added)
+    : added?.closest?.(".st-key-page") ?? added?.querySelector?.(".st-key-page");
 new MutationObserver(changes => changes.forEach(change => changed(partOf(change))))
     .observe(document, {subtree: true, childList: true, characterData: true,
                         attributeFilter: ["d", "transform", "href", "aria-busy"]});

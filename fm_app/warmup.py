@@ -6,6 +6,8 @@ import time
 from collections.abc import Iterable
 from importlib import import_module
 
+from threadpoolctl import threadpool_limits
+
 # Modules of fm_app with a `warm_up()`: named, not imported, so that the home page is quick.
 # Between them, the first group calls every kernel. The second only trains ahead of the visitors.
 KERNEL_USERS = [
@@ -60,6 +62,8 @@ def start() -> None:
     def work() -> None:
         time.sleep(HEAD_START_SECONDS)
         load_kernels()
+        # The matrices here are small, and BLAS's spare threads would only keep a core spinning.
+        threadpool_limits(1, "blas")
         _loading.clear()
         _warm_up(LONG_RUNS)
 

@@ -35,5 +35,5 @@ def share_before_training_ends(likes: Likes) -> float:
 
 def n_cold_likes(likes: Likes) -> int:
     """Held-out likes of a film, or by a user, with no like in training."""
-    known = [likes.test[side].isin(likes.train[side]) for side in ("user", "item")]
+    known = [likes.test[side].isin(likes.train[side].unique()) for side in ("user", "item")]
     return int((~(known[0] & known[1])).sum())

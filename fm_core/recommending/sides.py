@@ -92,9 +92,9 @@ class Side:
 
     def with_rows(self, ids: pd.Index, X: csr_matrix) -> Self:
         old = self.design
-        if ids.isin(old.ids).any():
+        if taken := [new for new in ids if new in old.ids]:
             raise DataError(
-                f"The model already has the {old.ids.name} {quoted(ids[ids.isin(old.ids)][0])}. "
+                f"The model already has the {old.ids.name} {quoted(taken[0])}. "
                 "Give the newcomer an id of its own."
             )
         all_ids = old.ids.append(ids).rename(old.ids.name)

@@ -63,7 +63,8 @@ def make_likes(
     else:
         test = pairs_in(test_data)
         test = test[~pd.MultiIndex.from_frame(test).isin(pd.MultiIndex.from_frame(train))]
-    if not (test["user"].isin(train["user"]) & test["item"].isin(train["item"])).any():
+    known_user, known_item = (test[side].isin(train[side].unique()) for side in ("user", "item"))
+    if not (known_user & known_item).any():
         raise DataError(
             f"There are {len(train):,} likes to learn from, and no test like has its user and its "
             "item among them. Add rows, or check the two columns and what counts as a like."
