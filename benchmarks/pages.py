@@ -55,7 +55,7 @@ MAP_STAGES = """async () => {
     const before = document.querySelector(".chart").ariaLabel;
     const best = () => document.querySelector(".chart[aria-busy=false]")?.ariaLabel ?? "";
     const first = await until(() => best() !== before && best().includes("Best"));
-    return [first, await until(() => done() || text().includes("Map: Gibbs")), await until(done)];
+    return [first, await until(done)];
 }"""
 CONTROLS = """.st-key-page :is(input[type=range], [data-testid=stButtonGroup] button,
     [data-testid=stCheckbox] input):enabled:not([aria-label=Timeline])"""
@@ -119,7 +119,7 @@ def frames_a_second(tab: Page) -> float:
 
 
 def map_seconds(tab: Page, data: str) -> list[str]:
-    """After a move that makes every run new: the first cell, the last, and Gibbs sampling too."""
+    """After a move that makes every run new: the first cell, and the whole map."""
     wait_for_jobs(visit(tab, f"/hyperparameters?data={data}"))
     tab.get_by_role("slider", name="Data seed").press("ArrowRight")
     return [f"{seconds:.1f} s" for seconds in tab.evaluate(MAP_STAGES)]
@@ -154,4 +154,4 @@ def main() -> None:
             print(f"\nPlayback: {frames_a_second(tab):.0f} frames/s")
             print(f"A list for picked films: {own_list_milliseconds(tab):.0f} ms")
             maps = ([data, *map_seconds(tab, data)] for data in ("planted", "movielens"))
-            print_table("A new map", ["Data", "First cell", "Every run", "With Gibbs"], maps)
+            print_table("A new map", ["Data", "First cell", "Whole map"], maps)
