@@ -171,7 +171,7 @@ def model_from(equation: Linear, task: Task = "regression") -> Model:
         V, field = equation.V, equation.field
     weights = weights_of(equation.w0, equation.w.copy(), V.copy(), field)
     if isinstance(equation, Poly2):
-        weights = weights._replace(pairs=pairs_of(triu(equation.W, k=1, format="csr")))
+        weights = weights._replace(pairs=pairs_of(triu(csr_matrix(equation.W), k=1, format="csr")))
     kind: Kind = type(equation).__name__  # type: ignore[assignment]
     return Model(kind, task == "classification", weights, np.ones(n_features))
 
